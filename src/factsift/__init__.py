@@ -1,0 +1,1 @@
+"""Distantly supervised relation extraction."""

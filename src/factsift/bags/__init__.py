@@ -1,0 +1,1 @@
+"""Pairs, the split, distant labels, and the stored dataset."""

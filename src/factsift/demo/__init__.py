@@ -1,0 +1,1 @@
+"""An invented corpus and knowledge base."""

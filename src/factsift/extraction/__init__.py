@@ -1,0 +1,1 @@
+"""Ranked facts and their evidence."""

@@ -1,0 +1,1 @@
+"""Where the entities are in a document."""

@@ -1,0 +1,1 @@
+"""Encoders and selectors, one file each."""

@@ -1,0 +1,105 @@
+"""Write aside, then move into place, and never overwrite a file that factsift did not write.
+
+Beside each file that it writes, factsift leaves the file's digest in a hidden `.factsift` folder. A file
+with no digest there, or with other content since, belongs to the user.
+"""
+
+import hashlib
+import shutil
+import signal
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from factsift.errors import OutputError
+
+RECEIPTS = ".factsift"
+
+
+@contextmanager
+def staged_file(target: Path) -> Iterator[Path]:
+    """A path to write to, which becomes `target` when the block ends without an error."""
+    _refuse_foreign(target)
+    with _stage(target.parent) as stage:
+        yield stage / target.name
+        _publish(stage, target.parent, stale=[])
+
+
+@contextmanager
+def staged_folder(target: Path, entries: Iterable[str]) -> Iterator[Path]:
+    """A folder to write to, whose files move into `target` when the block ends without an error.
+
+    `entries` are the paths within it that will be written. They are checked on entering, so that a
+    clash is known before the work is done. Other files in `target` stay as they are.
+    """
+    files = [target / entry for entry in entries]
+    for file in files:
+        _refuse_foreign(file)
+    with _stage(target) as stage:
+        yield stage
+        _publish(
+            stage, target, stale=[file for file in files if not (stage / file.relative_to(target)).exists()]
+        )
+
+
+@contextmanager
+def _stage(folder: Path) -> Iterator[Path]:
+    # On the target's own file system, since only there is a move atomic.
+    home = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    try:
+        with tempfile.TemporaryDirectory(prefix=".factsift-stage-", dir=home) as stage:
+            yield Path(stage)
+    except OSError as error:
+        raise OutputError(f"{folder}: cannot write here: {error.strerror}. Choose another place.") from error
+
+
+def _publish(stage: Path, folder: Path, stale: list[Path]) -> None:
+    moves = {file: folder / file.relative_to(stage) for file in sorted(stage.rglob("*")) if file.is_file()}
+    digests = {file: _digest(file) for file in moves}
+    for target in [*moves.values(), *stale]:
+        _refuse_foreign(target)
+    with _uninterrupted():
+        for file, target in moves.items():
+            _receipt(target).parent.mkdir(parents=True, exist_ok=True)
+            # Earlier digests stay valid, so that a kill before the move does not disown the earlier file.
+            with _receipt(target).open("a") as receipt:
+                print(digests[file], file=receipt)
+        for file, target in moves.items():
+            shutil.move(file, target)
+        for target in stale:
+            target.unlink(missing_ok=True)
+
+
+def _refuse_foreign(target: Path) -> None:
+    if target.is_dir():
+        raise OutputError(f"{target} is a folder, and a file is to be written there. Choose another name.")
+    if not target.exists() or (target.is_file() and not target.stat().st_size):
+        return
+    if not _receipt(target).is_file():
+        raise OutputError(f"{target} exists and factsift did not write it. Move it, or choose another place.")
+    if _digest(target) not in _receipt(target).read_text().split():
+        raise OutputError(f"{target} was changed after factsift wrote it. Move it, or choose another place.")
+
+
+def _receipt(target: Path) -> Path:
+    return target.parent / RECEIPTS / f"{target.name}.sha256"
+
+
+def _digest(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Ignore Ctrl-C for the instant in which old and new files are mixed."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)

@@ -1,0 +1,59 @@
+"""Progress bars on standard error. Nothing is shown unless the caller asks with `show_progress`."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_displays: list[Progress] = []
+
+
+@contextmanager
+def show_progress() -> Iterator[None]:
+    """Draw a bar for each long step inside the block. A log file gets one line for each finished step."""
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+    )
+    display = progress.Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+    )
+    _displays.append(display)
+    try:
+        with display:
+            yield
+    finally:
+        _displays.pop()
+
+
+@contextmanager
+def step(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
+    """One long step. Call the yielded function with the amount of `total` that was just done."""
+    if not _displays:
+        yield lambda amount: None
+        return
+    display, start = _displays[-1], time.perf_counter()
+    task = display.add_task(description, total=total)
+    try:
+        yield lambda amount: display.advance(task, amount)
+    finally:
+        display.remove_task(task)
+    if (seconds := time.perf_counter() - start) >= 1:
+        note(f"{description}: {seconds:.1f} s")
+
+
+def note(message: str) -> None:
+    """A line above the bars."""
+    if _displays:
+        _displays[-1].console.print(message)

@@ -1,0 +1,194 @@
+"""The typed records between stages. Each holds arrays for many sentences, not an object for each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+NA = "NA"
+"""The name of relation 0 in every relation list: no known relation."""
+
+
+def offsets_of(sizes: Array | Sequence[int]) -> Array:
+    """Sizes `(n,)` to offsets `(n + 1,)`: part `i` is `offsets[i]:offsets[i + 1]`."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def owners_of(offsets: Array) -> Array:
+    """For each item, the number of the part that holds it."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def take_parts(offsets: Array, parts: Array) -> tuple[Array, Array]:
+    """The items of the chosen parts, part after part, and the offsets of the parts among those items."""
+    sizes = offsets[parts + 1] - offsets[parts]
+    taken = offsets_of(sizes)
+    return np.arange(taken[-1]) + np.repeat(offsets[parts] - taken[:-1], sizes), taken
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Many strings as one array of UTF-8, which can be memory-mapped."""
+
+    data: Array  # (n_bytes,) uint8
+    offsets: Array  # (n + 1,) int64
+
+    @classmethod
+    def pack(cls, texts: Sequence[str]) -> Texts:
+        encoded = [text.encode() for text in texts]
+        return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets_of([len(text) for text in encoded]))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, index: int) -> str:
+        return self.data[self.offsets[index] : self.offsets[index + 1]].tobytes().decode()
+
+
+@dataclass
+class Tally:
+    """What was read and kept, and what was dropped, by reason. Keys are phrases that a person can read."""
+
+    counts: dict[str, int] = field(default_factory=dict)
+    dropped: dict[str, int] = field(default_factory=dict)
+    examples: dict[str, list[str]] = field(default_factory=dict)  # the first few of each reason
+
+    def count(self, what: str, n: int = 1) -> None:
+        self.counts[what] = self.counts.get(what, 0) + int(n)
+
+    def drop(self, reason: str, n: int = 1, *, examples: Sequence[str] = ()) -> None:
+        if n:
+            self.dropped[reason] = self.dropped.get(reason, 0) + int(n)
+        if n and examples:
+            self.examples[reason] = [*self.examples.get(reason, []), *examples][:3]
+
+
+@dataclass(frozen=True)
+class Entities:
+    """The entities, numbered by their place in these lists."""
+
+    ids: list[str]
+    names: list[str]  # the name to show
+    types: list[str]  # "" where unknown
+    aliases: list[tuple[int, str]]  # (entity, a further name)
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """The distinct sentences that hold a pair."""
+
+    words: list[str]  # the distinct tokens, letter case kept
+    tokens: Array  # (n_tokens,) int32, into `words`
+    offsets: Array  # (n_sentences + 1,) int64, into `tokens`
+    text: Texts  # as the corpus has it
+    documents: Texts  # the ids of the documents
+    document: Array  # (n_sentences,) int32, into `documents`
+    start: Array  # (n_sentences,) int64: where the text starts in its document, in code points
+
+    def __len__(self) -> int:
+        return len(self.text)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A row is one ordered pair in one sentence. Spans are head start, head end, tail start, tail end."""
+
+    sentence: Array  # (n_rows,) int32
+    token_spans: Array  # (n_rows, 4) int32, half-open, from the sentence's first token
+    text_spans: Array  # (n_rows, 4) int32, half-open code points, from the start of the sentence's text
+
+    def __len__(self) -> int:
+        return len(self.sentence)
+
+    def take(self, rows: Array) -> Rows:
+        return Rows(self.sentence[rows], self.token_spans[rows], self.text_spans[rows])
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Ordered pairs of entities. The rows of a pair, its bag, lie together."""
+
+    head: Array  # (n_pairs,) int32
+    tail: Array  # (n_pairs,) int32
+    offsets: Array  # (n_pairs + 1,) int64, into the rows
+
+    def __len__(self) -> int:
+        return len(self.head)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Bags of sentences with their distant labels."""
+
+    entities: Entities
+    relations: list[str]  # NA first
+    sentences: Sentences
+    rows: Rows
+    pairs: Pairs
+    facts: Array  # (n_facts, 3) int32, distinct: head, relation, tail. All known facts, in the text or not
+    records: Array
+    """`(n, 3)` int32: record number, row, relation, for each label of each sentence record, NA included.
+
+    Repeated records share a row. Empty for a corpus that was aligned: there a row has its pair's labels.
+    """
+    tally: Tally = field(default_factory=Tally)
+
+    @cached_property
+    def labels(self) -> Array:
+        """`(n_labels, 2)`: pair and relation of each known fact whose pair is here, sorted."""
+        width = len(self.entities.ids)
+        keys = self.pairs.head.astype(np.int64) * width + self.pairs.tail
+        order = np.argsort(keys)
+        wanted = self.facts[:, 0].astype(np.int64) * width + self.facts[:, 2]
+        found = np.isin(wanted, keys)
+        pairs = order[np.searchsorted(keys, wanted[found], sorter=order)]
+        return np.unique(np.column_stack([pairs, self.facts[found, 1]]), axis=0)
+
+    def select(self, pairs: Array) -> Dataset:
+        """Only these distinct pairs, in this order. Sentences and facts are shared, not copied."""
+        return self.regroup(pairs, *take_parts(self.pairs.offsets, pairs))
+
+    def regroup(self, pairs: Array, rows: Array, offsets: Array) -> Dataset:
+        """New bags: bag `i` is about `pairs[i]` and holds `rows[offsets[i]:offsets[i + 1]]`."""
+        records = self.records
+        if len(records):
+            renumbered = np.full(len(self.rows), -1, np.int32)
+            renumbered[rows] = np.arange(len(rows))
+            records = records[renumbered[records[:, 1]] >= 0]
+            records[:, 1] = renumbered[records[:, 1]]
+        chosen = Pairs(self.pairs.head[pairs], self.pairs.tail[pairs], offsets)
+        return replace(self, rows=self.rows.take(rows), pairs=chosen, records=records)
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """Word vectors."""
+
+    words: list[str]
+    table: Array  # (n_words, width) float32
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Scores from 0 to 1 for each of a scorer's relations. Column 0 is NA."""
+
+    pairs: Array  # (n_pairs, n_relations) float32
+    rows: Array  # (n_rows, n_relations) float32: each sentence on its own
+
+
+class Scorer(Protocol):
+    """A trained system. A pair's scores depend on no other pair, nor on the order of its sentences."""
+
+    @property
+    def relations(self) -> list[str]: ...
+
+    def score(self, dataset: Dataset) -> Scores: ...
