@@ -1,0 +1,126 @@
+"""Sentence records, which already have their spans and labels, to bags."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from factsift.bags.grouping import group_by_pair
+from factsift.formats.files import is_path
+from factsift.formats.items import Origin
+from factsift.formats.opennre import read_record_table
+from factsift.formats.spans import SPAN_COLUMNS, Unit, settle_spans
+from factsift.progress import step
+from factsift.records import NA, Array, Dataset, Entities, Rows, Sentences, Tally, Texts, offsets_of
+from factsift.text.tokens import Tokens, number_tokens, tokenize
+
+NA_SPELLINGS = ["na", "n/a", "no_relation", "none", "other", "unknown"]
+
+
+def read_records(source: Any, *, na: str | None = None, encoding: str = "utf-8") -> Dataset:
+    """Read OpenNRE lines from a path, or the same records from a list of dicts or a data frame.
+
+    `na` is the label that means no relation. Without it, any of `NA_SPELLINGS` does, in any letter case.
+    """
+    origin, tally = Origin(Path(source) if is_path(source) else "the records"), Tally()
+    with step("Reading records"):
+        table = read_record_table(source, origin, encoding)
+        tally.count("records", len(table))
+        table, unit = settle_spans(table, origin, tally)
+        entities, head, tail = _entities_of(table)
+        sentences, rows = _sentences_of(table, unit, document=Path(origin.source).name)
+
+        distinct, row = _number_distinct(
+            table.select(*SPAN_COLUMNS, sentence=rows.sentence, head=head, tail=tail)
+        )
+        pairs, order = group_by_pair(head[distinct], tail[distinct])
+        relations, labelled, relation = _labels_of(table["labels"], na)
+        records = np.column_stack(
+            [table["record"].to_numpy()[labelled], np.argsort(order)[row[labelled]], relation]
+        )
+        facts = np.column_stack([head[labelled], relation, tail[labelled]])[relation > 0]
+        facts = np.unique(facts, axis=0).astype(np.int32)
+    tally.count("sentences", len(sentences))
+    tally.count("pairs", len(pairs))
+    tally.count("facts", len(facts))
+    rows = rows.take(distinct[order])
+    return Dataset(entities, relations, sentences, rows, pairs, facts, records.astype(np.int32), tally)
+
+
+def _number_distinct(keys: pl.DataFrame) -> tuple[Array, Array]:
+    """The first place of each distinct row, and for each row the number of its distinct row."""
+    first = keys.with_row_index().select(pl.col("index").first().over(keys.columns)).to_series().to_numpy()
+    return np.unique(first, return_inverse=True)
+
+
+def _entities_of(table: pl.DataFrame) -> tuple[Entities, Array, Array]:
+    """The entities, and the head and tail of each record. A missing name is the span, a missing id the name."""
+    given = pl.concat(table.select(pl.col(side).struct.unnest(), span=f"{side}_span") for side in "ht")
+    given = given.with_columns(pl.col("id", "name", "type").replace("", None))
+    name = pl.coalesce("name", "span")
+    given = given.select("type", id=pl.coalesce("id", name), name=name)
+    first, entity = _number_distinct(given.select("id"))
+    given = given.with_columns(entity=entity)
+
+    def by_frequency(column: str) -> pl.DataFrame:
+        counts = given.drop_nulls(column).group_by("entity", column, maintain_order=True).len()
+        counts = counts.sort("entity", "len", descending=[False, True], maintain_order=True)
+        return counts.select("entity", column, main=pl.col("entity").is_first_distinct())
+
+    names = by_frequency("name")
+    types = dict(by_frequency("type").filter("main").drop("main").iter_rows())
+    entities = Entities(
+        ids=given["id"].gather(first).to_list(),
+        names=names.filter("main")["name"].to_list(),
+        types=[types.get(number, "") for number in range(len(first))],
+        aliases=list(names.filter(~pl.col("main")).drop("main").iter_rows()),
+    )
+    return entities, entity[: len(table)], entity[len(table) :]
+
+
+def _sentences_of(table: pl.DataFrame, unit: Unit, document: str) -> tuple[Sentences, Rows]:
+    """The distinct sentences, and a row for each record."""
+    spans = table.select(SPAN_COLUMNS).to_numpy().astype(np.int32)
+    if unit == "token":
+        keys = table.select(text=pl.col("token").list.join(" "), size=pl.col("token").list.len())
+    else:
+        keys = table.select("text")
+    first, sentence = _number_distinct(keys)
+    texts = keys["text"].gather(first)
+    if unit == "token":
+        found = number_tokens(table["token"].gather(first))
+        token_spans, text_spans = spans, _text_spans(found, sentence, spans)
+    else:
+        found, token_spans = tokenize(texts, sentence, spans)
+        text_spans = spans
+    sentences = Sentences(
+        found.words,
+        found.tokens,
+        found.offsets,
+        text=Texts.pack(texts.to_list()),
+        documents=Texts.pack([document]),
+        document=np.zeros(len(texts), np.int32),
+        start=np.zeros(len(texts), np.int64),
+    )
+    return sentences, Rows(sentence.astype(np.int32), token_spans, text_spans)
+
+
+def _text_spans(found: Tokens, sentence: Array, token_spans: Array) -> Array:
+    """Where token spans lie in the tokens joined by spaces."""
+    starts = offsets_of(np.array([len(word) + 1 for word in found.words], np.int32)[found.tokens])
+    first = found.offsets[sentence, None]
+    return (starts[first + token_spans] - starts[first] - [0, 1, 0, 1]).astype(np.int32)
+
+
+def _labels_of(labels: pl.Series, na: str | None) -> tuple[list[str], Array, Array]:
+    """The relations, and for each distinct label of each record, the record's place and the relation."""
+    label = pl.col("labels")
+    flat = labels.to_frame().with_row_index().with_columns(pl.when(label.list.len() > 0).then(label))
+    flat = flat.explode("labels", keep_nulls=True).with_columns(label.str.strip_chars().fill_null(NA))
+    means_na = label.str.to_lowercase().is_in([*NA_SPELLINGS, ""]) if na is None else label.is_in([na, ""])
+    flat = flat.with_columns(labels=pl.when(means_na).then(pl.lit(NA)).otherwise(label))
+    flat = flat.unique(maintain_order=True)
+    relations = [NA, *sorted(set(flat["labels"].unique()) - {NA})]
+    relation = flat["labels"].cast(pl.Enum(relations)).to_physical()
+    return relations, flat["index"].to_numpy(), relation.to_numpy().astype(np.int32)

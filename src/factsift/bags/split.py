@@ -1,0 +1,36 @@
+"""Which fold a pair is in. A saved model relies on this rule, so its values must never change.
+
+The rule looks only at the two ids, in either order: a pair and its reverse share their sentences, so
+they must not end up on different sides of a split.
+"""
+
+import hashlib
+
+import numpy as np
+
+from factsift.records import Array, Dataset
+
+
+def pair_keys(dataset: Dataset) -> Array:
+    """`(n_pairs,)` uint64: a hash of each unordered pair of entity ids."""
+    digests = (hashlib.blake2b(id_.encode(), digest_size=8).digest() for id_ in dataset.entities.ids)
+    entity_keys = np.frombuffer(b"".join(digests), "<u8")
+    head, tail = entity_keys[dataset.pairs.head], entity_keys[dataset.pairs.tail]
+    return _mix(_mix(np.minimum(head, tail)) + np.maximum(head, tail))
+
+
+def folds_of(dataset: Dataset, n_folds: int) -> Array:
+    """`(n_pairs,)`: each pair's fold, from the low half of its key."""
+    return (pair_keys(dataset) & np.uint64(0xFFFFFFFF)).astype(np.int64) % n_folds
+
+
+def dev_mask(dataset: Dataset, share: float = 0.1) -> Array:
+    """`(n_pairs,)` bool: about `share` of the pairs, from the high half of the key, so whatever their fold."""
+    return (pair_keys(dataset) >> np.uint64(32)).astype(np.int64) < share * 2**32
+
+
+def _mix(keys: Array) -> Array:
+    """The finalizer of SplitMix64."""
+    keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return keys ^ (keys >> np.uint64(31))

@@ -1,0 +1,156 @@
+"""A dataset as a folder: `dataset.json` for the strings, and one `.npy` file for each array.
+
+A reader ignores keys that it does not know, so the version rises only when a meaning changes. The tail of
+a fact or pair is always a place in `entities`: a date or a number fits there, with its value as the id.
+"""
+
+import json
+from dataclasses import asdict
+from operator import attrgetter
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+
+from factsift.errors import InputError
+from factsift.records import NA, Array, Dataset, Entities, Pairs, Rows, Sentences, Tally, Texts
+
+FORMAT, VERSION = "factsift dataset", 1
+
+_INDEX = "dataset.json"
+# The path of each array within a `Dataset`, its type, and the shape of one item.
+_ARRAYS: dict[str, tuple[str, tuple[int, ...]]] = {
+    "sentences.tokens": ("<i4", ()),
+    "sentences.offsets": ("<i8", ()),
+    "sentences.text.data": ("u1", ()),
+    "sentences.text.offsets": ("<i8", ()),
+    "sentences.documents.data": ("u1", ()),
+    "sentences.documents.offsets": ("<i8", ()),
+    "sentences.document": ("<i4", ()),
+    "sentences.start": ("<i8", ()),
+    "rows.sentence": ("<i4", ()),
+    "rows.token_spans": ("<i4", (4,)),
+    "rows.text_spans": ("<i4", (4,)),
+    "pairs.head": ("<i4", ()),
+    "pairs.tail": ("<i4", ()),
+    "pairs.offsets": ("<i8", ()),
+    "facts": ("<i4", (3,)),
+    "records": ("<i4", (3,)),
+}
+
+DATASET_FILES = (_INDEX, *(f"{name}.npy" for name in _ARRAYS))
+
+
+def is_dataset(path: str | Path) -> bool:
+    return (Path(path) / _INDEX).is_file()
+
+
+def save_dataset(dataset: Dataset, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    index = {
+        "format": FORMAT,
+        "version": VERSION,
+        "tally": asdict(dataset.tally),
+        "relations": dataset.relations,
+        "entities": vars(dataset.entities),
+        "words": dataset.sentences.words,
+    }
+    (folder / _INDEX).write_text(json.dumps(index, ensure_ascii=False) + "\n", encoding="utf-8")
+    for name, (dtype, _) in _ARRAYS.items():
+        np.save(folder / f"{name}.npy", np.ascontiguousarray(attrgetter(name)(dataset), dtype))
+
+
+def load_dataset(folder: str | Path) -> Dataset:
+    """The dataset, with its arrays mapped from the files."""
+    folder, fix = Path(folder), "Make it with `factsift align`"
+    if not is_dataset(folder):
+        raise InputError(f"this is not a dataset folder: it has no {_INDEX}", fix, source=folder)
+    try:
+        index = json.loads((folder / _INDEX).read_bytes())
+        _require(index["format"] == FORMAT, f"{_INDEX} is of another format")
+        if index["version"] > VERSION:
+            problem = f"the dataset has format version {index['version']}, and this factsift reads {VERSION}"
+            raise InputError(problem, "Upgrade factsift, or align the corpus again", source=folder)
+        dataset = _assemble(index, {name: _load_array(folder, name) for name in _ARRAYS})
+        _check(dataset)
+    except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
+        raise InputError(f"the dataset is damaged ({error})", f"{fix} again", source=folder) from error
+    return dataset
+
+
+def _load_array(folder: Path, name: str) -> Array:
+    try:
+        # Copy-on-write, because numba compiles anew for a read-only array and torch warns about one.
+        array = np.asarray(np.lib.format.open_memmap(folder / f"{name}.npy", mode="c"))
+    except (OSError, ValueError, SyntaxError, TokenError) as error:
+        raise ValueError(f"{name}.npy is missing or unreadable") from error
+    dtype, item = _ARRAYS[name]
+    _require(array.dtype == dtype and array.ndim > 0 and array.shape[1:] == item, f"{name}.npy has changed")
+    return array
+
+
+def _assemble(index: dict[str, Any], arrays: dict[str, Array]) -> Dataset:
+    def parts(owner: str, *names: str) -> list[Array]:
+        return [arrays[f"{owner}.{name}"] for name in names]
+
+    listed, tally = index["entities"], index["tally"]
+    aliases = [(int(entity), str(alias)) for entity, alias in listed["aliases"]]
+    sentences = Sentences(
+        index["words"],
+        arrays["sentences.tokens"],
+        arrays["sentences.offsets"],
+        Texts(*parts("sentences.text", "data", "offsets")),
+        Texts(*parts("sentences.documents", "data", "offsets")),
+        *parts("sentences", "document", "start"),
+    )
+    return Dataset(
+        Entities(listed["ids"], listed["names"], listed["types"], aliases),
+        index["relations"],
+        sentences,
+        Rows(*parts("rows", "sentence", "token_spans", "text_spans")),
+        Pairs(*parts("pairs", "head", "tail", "offsets")),
+        arrays["facts"],
+        arrays["records"],
+        Tally(dict(tally["counts"]), dict(tally["dropped"]), dict(tally["examples"])),
+    )
+
+
+def _check(dataset: Dataset) -> None:
+    """The kernels do not check their indices, so every index is checked here."""
+    entities, sentences, rows, pairs = dataset.entities, dataset.sentences, dataset.rows, dataset.pairs
+    for strings in (entities.ids, entities.names, entities.types, dataset.relations, sentences.words):
+        _require(isinstance(strings, list) and set(map(type, strings)) <= {str}, f"{_INDEX} has changed")
+    _require(dataset.relations[:1] == [NA], "the first relation is not NA")
+    for sizes in (
+        {len(entities.ids), len(entities.names), len(entities.types)},
+        {len(sentences), len(sentences.offsets) - 1, len(sentences.document), len(sentences.start)},
+        {len(rows), len(rows.token_spans), len(rows.text_spans)},
+        {len(pairs), len(pairs.tail), len(pairs.offsets) - 1},
+    ):
+        _require(len(sizes) == 1, "its arrays differ in length")
+    for offsets, total in (
+        (sentences.offsets, len(sentences.tokens)),
+        (sentences.text.offsets, len(sentences.text.data)),
+        (sentences.documents.offsets, len(sentences.documents.data)),
+        (pairs.offsets, len(rows)),
+    ):
+        _require(offsets[0] == 0 and offsets[-1] == total and np.all(np.diff(offsets) >= 0), "wrong offsets")
+    aliased = np.array([entity for entity, _ in entities.aliases])
+    for indices, limit in (
+        *((part, len(entities.ids)) for part in (pairs.head, pairs.tail, dataset.facts[:, ::2], aliased)),
+        *((part, len(dataset.relations)) for part in (dataset.facts[:, 1], dataset.records[:, 2])),
+        (sentences.tokens, len(sentences.words)),
+        (sentences.document, len(sentences.documents)),
+        (rows.sentence, len(sentences)),
+        (dataset.records[:, 1], len(rows)),
+    ):
+        _require(not indices.size or 0 <= indices.min() <= indices.max() < limit, "an index is out of range")
+    starts, ends = rows.token_spans[:, ::2], rows.token_spans[:, 1::2]
+    lengths = np.diff(sentences.offsets)[rows.sentence, None]
+    _require(np.all((starts >= 0) & (starts < ends) & (ends <= lengths)), "a span is outside its sentence")
+
+
+def _require(holds: bool | np.bool_, otherwise: str) -> None:
+    if not holds:
+        raise ValueError(otherwise)

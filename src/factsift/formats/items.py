@@ -1,0 +1,79 @@
+"""What the readers share: the items of a list or data frame, JSON lines, and saying where an item is."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from factsift.errors import InputError
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where items come from: a file, or a list or data frame known by its role, such as "the facts"."""
+
+    source: Path | str
+
+    def place(self, number: int) -> str:
+        """Lines of a file and items of a list both count from 1."""
+        return f"{self.source.name}, line {number}" if isinstance(self.source, Path) else f"item {number}"
+
+    def error(self, problem: str, fix: str, number: int | None = None) -> InputError:
+        if isinstance(self.source, Path) or number is None:
+            return InputError(problem, fix, source=self.source, line=number)
+        return InputError(problem, fix, source=f"{self.source}, {self.place(number)}")
+
+
+def items_of(source: Any, origin: Origin) -> Iterable[Any]:
+    """The items of a list, or the rows of a polars or pandas data frame as dicts."""
+    if isinstance(source, pl.LazyFrame):
+        source = source.collect()
+    if isinstance(source, pl.DataFrame):
+        return source.iter_rows(named=True)
+    if hasattr(source, "itertuples"):
+        return list(source.astype(object).where(source.notna(), None).to_dict("records"))
+    if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
+        raise origin.error(f"cannot read a {type(source).__name__}", "Pass a path, a list or a data frame")
+    return source
+
+
+def as_text(value: Any) -> str:
+    """A cell, id or text as a string of the same length that can be written as UTF-8. Missing is ""."""
+    if isinstance(value, str):
+        return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+    if value is None or (isinstance(value, float) and value != value):
+        return ""
+    # A data frame turns whole numbers into floats as soon as their column has a gap.
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def as_offset(value: Any) -> int | None:
+    """A whole number of a size that an offset can have, or None."""
+    if isinstance(value, str) and value.isdecimal() and len(value) < 10:
+        return int(value)
+    whole = isinstance(value, Integral) or (isinstance(value, Real) and float(value).is_integer())
+    return int(value) if whole and abs(int(value)) < 2**31 else None
+
+
+def as_list(value: Any) -> list[Any] | None:
+    """A list, tuple or array as a list. None for anything else."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return list(value) if isinstance(value, list | tuple) else None
+
+
+def parse_json_line(line: str, origin: Origin, number: int) -> Any:
+    try:
+        return json.loads(line, strict=False)
+    except (ValueError, RecursionError) as error:
+        reason = (
+            f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too big"
+        )
+        problem = f"this is not valid JSON ({reason}): {line.strip()[:40]!r}"
+        raise origin.error(problem, "Put one whole JSON object on each line", number) from error
