@@ -1,0 +1,1 @@
+"""The feature-based systems: `mintz`, `multir` and `mimlre`."""

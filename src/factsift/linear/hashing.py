@@ -1,0 +1,58 @@
+"""Features as 64-bit keys.
+
+Stored models hold these keys, so no result of this module may ever change. That is why it rests on BLAKE2b
+and on integer arithmetic alone, and on no hash that Python or a library is free to replace.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from hashlib import blake2b
+
+import numpy as np
+
+from factsift.records import Array, offsets_of
+
+
+@dataclass(frozen=True)
+class Occurrences:
+    """Features found in rows, in any order."""
+
+    rows: Array  # (n,) int
+    keys: Array  # (n,) uint64
+
+
+def hash_texts(texts: Iterable[str]) -> Array:
+    """A uint64 key for each text."""
+    return np.frombuffer(b"".join(blake2b(text.encode(), digest_size=8).digest() for text in texts), "<u8")
+
+
+def conjoin(*parts: str | Array) -> Array:
+    """One key for several parts in order. Arrays of keys or of small numbers broadcast against each other."""
+    keys = np.zeros(1, np.uint64)
+    for part in parts:
+        values = hash_texts([part]) if isinstance(part, str) else part.astype(np.uint64, copy=False)
+        keys = _scramble(keys + values)
+    return keys
+
+
+def hash_ranges(keys: Array, starts: Array, ends: Array) -> Array:
+    """One key for each sequence `keys[start:end]`: the sum of its items, each conjoined with its place."""
+    owners, places = places_in(ends - starts)
+    sums = np.zeros(len(starts), np.uint64)
+    np.add.at(sums, owners, conjoin(places, keys[starts[owners] + places]))
+    return sums
+
+
+def places_in(sizes: Array) -> tuple[Array, Array]:
+    """For each item of parts with these sizes, its part and its place there. A negative size counts as 0."""
+    sizes = np.maximum(sizes, 0)
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+    return owners, np.arange(len(owners)) - offsets_of(sizes)[owners]
+
+
+def _scramble(keys: Array) -> Array:
+    """One step of SplitMix64, a bijection in which every bit of the input moves every bit of the output."""
+    keys = keys + np.uint64(0x9E3779B97F4A7C15)
+    keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return keys ^ (keys >> np.uint64(31))

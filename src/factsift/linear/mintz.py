@@ -1,0 +1,43 @@
+"""Mintz et al. (2009): logistic regression on the pooled features of all the sentences of a pair."""
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import logsumexp, softmax
+
+from factsift.linear.examples import Examples, Weights
+from factsift.linear.logistic import fit_logistic
+from factsift.linear.pooling import unsaturated_probability
+from factsift.linear.settings import LinearSettings
+from factsift.progress import step
+from factsift.records import Array, Scores
+
+DEFAULT_ITERATIONS = 100
+
+
+def train(examples: Examples, settings: LinearSettings, rng: np.random.Generator, threads: int) -> Weights:
+    """One example for each label of each pair."""
+    iterations = settings.epochs or DEFAULT_ITERATIONS
+    pooled = pool_features(examples.features, examples.offsets)
+    with step("Training mintz", iterations) as advance:
+        weights = fit_logistic(
+            pooled, examples.labels, sigma=settings.prior_sigma, max_iterations=iterations, advance=advance
+        )
+    return {"weights": weights}
+
+
+def score(weights: Weights, features: csr_array, offsets: Array) -> Scores:
+    """Only a pair's likeliest relation is output, with its probability as the score."""
+    logits = (pool_features(features, offsets) @ weights["weights"]).astype(float)
+    wins = logits.argmax(axis=1, keepdims=True) == np.arange(logits.shape[1])
+    # -log(1 - p) from the logits, since p itself rounds to 1 for a large bag.
+    surprisal = logsumexp(logits, axis=1) - logsumexp(np.where(wins, -np.inf, logits), axis=1)
+    pairs = wins * unsaturated_probability(surprisal)[:, None]
+    return Scores(pairs=pairs, rows=softmax(features @ weights["weights"], axis=1))
+
+
+def pool_features(features: csr_array, offsets: Array) -> csr_array:
+    """`(n_bags, n_features)`: how many of a bag's rows have each feature."""
+    shape = len(offsets) - 1, features.shape[1]
+    pooled = csr_array((features.data, features.indices, features.indptr[offsets]), shape=shape, copy=True)
+    pooled.sum_duplicates()
+    return pooled
