@@ -1,0 +1,1 @@
+"""Encoders: a batch of sentences to one vector each."""

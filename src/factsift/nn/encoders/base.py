@@ -1,0 +1,34 @@
+"""What every encoder is."""
+
+import torch
+from torch import Tensor, nn
+
+from factsift.inputs.batch import Batch
+from factsift.nn.segments import beside
+from factsift.settings import Settings
+
+
+class Encoder(nn.Module):
+    """`forward(batch, words)` gives `(n_rows, width)`, where `words` holds the vectors of `batch.words`.
+
+    A row's vector depends on no other row. A token is its word vector joined with an embedding of its
+    distance to the head and one of its distance to the tail (Yang, section 3.2).
+    """
+
+    width: int
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.token_width = settings.word_width + 2 * settings.position_width
+        self.positions = nn.Parameter(
+            torch.randn(2, 2 * settings.max_distance + 1, settings.position_width) / 2
+        )
+
+    def tokens(self, batch: Batch, words: Tensor) -> Tensor:
+        """`(n_tokens, token_width)`."""
+        tables, ids = (words, *self.positions), beside(batch.ids, words).long().unbind(1)
+        return torch.cat([table.index_select(0, rows) for table, rows in zip(tables, ids, strict=True)], 1)
+
+    def word_weights(self, batch: Batch, words: Tensor) -> Tensor | None:
+        """`(n_tokens,)`, if the encoder has word attention."""
+        return None

@@ -1,0 +1,102 @@
+"""The convolutional encoders of Zeng et al. 2014 and 2015."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import pad
+
+from factsift.inputs.batch import Batch
+from factsift.kernels.convolution import convolve_and_pool, pooled_gradients
+from factsift.kernels.simd import LANES, padded
+from factsift.nn.encoders.base import Encoder
+from factsift.nn.encoders.word_attention import attention_pool, attention_weights
+from factsift.nn.segments import Segments, beside, has_kernels, raw
+from factsift.records import Array, owners_of
+from factsift.runtime import shares, spread
+from factsift.settings import Settings
+
+
+class CNNEncoder(Encoder):
+    """A zero-padded convolution, the largest value of each filter over the sentence, and tanh.
+
+    With word attention, a weighted sum takes the place of the largest value.
+    """
+
+    cut_columns: ClassVar[list[int]] = [0, 3]
+
+    def __init__(self, settings: Settings, *, word_attention: bool) -> None:
+        super().__init__(settings)
+        self.width = settings.hidden_width * (len(self.cut_columns) - 1)
+        bound = (settings.window * self.token_width) ** -0.5
+        shape = (settings.hidden_width, settings.window, self.token_width)
+        self.filters = nn.Parameter(torch.empty(shape).uniform_(-bound, bound))
+        self.bias = nn.Parameter(torch.zeros(settings.hidden_width))
+        self.query = nn.Parameter(torch.zeros(settings.hidden_width)) if word_attention else None
+
+    def forward(self, batch: Batch, words: Tensor) -> Tensor:
+        if self.query is not None:
+            pooled = attention_pool(self._convolve(batch, words), self._pieces(batch), self.query)
+        elif has_kernels(words):
+            cuts = batch.cuts.take(self.cut_columns, 1)
+            pooled = _ConvolveAndPool.apply(words, self.positions, self.filters, self.bias, batch.ids, cuts)
+        else:
+            pooled = Segments(self._pieces(batch), words).max(self._convolve(batch, words))
+        return pooled.reshape(len(batch.cuts), -1).tanh()
+
+    def word_weights(self, batch: Batch, words: Tensor) -> Tensor | None:
+        if self.query is None:
+            return None
+        return attention_weights(self._convolve(batch, words), self._pieces(batch), self.query)
+
+    def _pieces(self, batch: Batch) -> Array:
+        return np.append(batch.cuts[:, self.cut_columns[:-1]], len(batch.ids))
+
+    def _convolve(self, batch: Batch, words: Tensor) -> Tensor:
+        """`(n_tokens, hidden_width)`, in plain torch."""
+        tokens, reach = self.tokens(batch, words), self.filters.shape[1] // 2
+        windows = np.arange(len(tokens))[:, None] + np.arange(-reach, reach + 1)
+        bounds = batch.cuts[owners_of(batch.offsets)]
+        windows[(windows < bounds[:, :1]) | (windows >= bounds[:, 3:])] = len(tokens)  # the row of zeros
+        inputs = pad(tokens, (0, 0, 0, 1)).index_select(0, beside(windows.ravel(), tokens))
+        return torch.addmm(self.bias, inputs.view(len(tokens), -1), self.filters.flatten(1).T)
+
+
+class PCNNEncoder(CNNEncoder):
+    """Pools three pieces apart: up to the end of the earlier mention, up to that of the later, and the rest.
+
+    A piece with no token gives zeros.
+    """
+
+    cut_columns: ClassVar[list[int]] = [0, 1, 2, 3]
+
+
+class _ConvolveAndPool(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        context: Any, words: Tensor, positions: Tensor, filters: Tensor, bias: Tensor, ids: Array, cuts: Array
+    ) -> Tensor:
+        width, window, token_width = filters.shape
+        spare = padded(width) - width
+        blocks = pad(filters, (0, 0, 0, 0, 0, spare)).view(-1, LANES, window, token_width).permute(0, 2, 3, 1)
+        weights = (tuple(range(-(window // 2), window // 2 + 1)), raw(blocks), raw(pad(bias, (0, spare))))
+        inputs = ((raw(words), *raw(positions)), ids, cuts)
+        pooled, winners = np.empty((2, len(cuts), cuts.shape[1] - 1, width), np.float32)
+        spread(
+            lambda share: convolve_and_pool(*inputs, *weights, share, pooled, winners), shares(len(blocks))
+        )
+        context.inputs, context.filters, context.winners = inputs, filters.detach(), winners
+        return torch.from_numpy(pooled)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        token_width = context.filters.shape[2]
+        filters = raw(pad(context.filters, (0, padded(token_width) - token_width)))
+        inputs = (*context.inputs, filters, context.winners, raw(gradient))
+        totals, *others = spread(lambda share: pooled_gradients(*inputs, share), shares(len(gradient)))
+        for other in others:
+            for total, part in zip(totals, other, strict=True):
+                total += part
+        words, heads, tails, filter_gradient, bias = map(torch.from_numpy, totals)
+        return words, torch.stack([heads, tails]), filter_gradient[:, :, :token_width], bias, None, None

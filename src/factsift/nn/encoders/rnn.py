@@ -1,0 +1,72 @@
+"""The bidirectional recurrent encoders."""
+
+from typing import ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import PackedSequence
+
+from factsift.inputs.batch import Batch
+from factsift.nn.encoders.base import Encoder
+from factsift.nn.encoders.recurrence import Schedule, run_both_ways
+from factsift.nn.encoders.word_attention import attention_pool, attention_weights
+from factsift.nn.segments import beside, has_kernels
+from factsift.settings import Settings
+
+
+class RecurrentEncoder(Encoder):
+    """The two directions' states are added (Yang, Eq. 5), then pooled by word attention.
+
+    The paper names no pooling for the system without word attention. Ours is the mean, which is word
+    attention with its query held at zero, so the two systems differ in nothing else.
+    """
+
+    cell: ClassVar[type[nn.GRU | nn.LSTM]]
+    query: Tensor
+
+    def __init__(self, settings: Settings, *, word_attention: bool) -> None:
+        super().__init__(settings)
+        self.width, self.word_attention = settings.hidden_width, word_attention
+        self.rnn = self.cell(self.token_width, self.width, bidirectional=True)
+        self.query = nn.Parameter(torch.zeros(self.width), requires_grad=word_attention)
+
+    def forward(self, batch: Batch, words: Tensor) -> Tensor:
+        return attention_pool(self._states(batch, words), batch.offsets, self.query)
+
+    def word_weights(self, batch: Batch, words: Tensor) -> Tensor | None:
+        if not self.word_attention:
+            return None
+        return attention_weights(self._states(batch, words), batch.offsets, self.query)
+
+    def _states(self, batch: Batch, words: Tensor) -> Tensor:
+        tokens, schedule = self.tokens(batch, words), Schedule.of(batch.offsets)
+        if has_kernels(tokens):
+            # Scoring stays in float32: in bfloat16 a score would depend a little on the batch.
+            use_bfloat16 = self.training and _processor_has_bfloat16()
+            return run_both_ways(
+                self.rnn, tokens, schedule, torch.bfloat16 if use_bfloat16 else torch.float32
+            )
+        order = schedule.places[0]
+        states = self.rnn(PackedSequence(tokens[beside(order, tokens)], torch.from_numpy(schedule.sizes)))[
+            0
+        ].data
+        return (states[:, : self.width] + states[:, self.width :])[beside(np.argsort(order), tokens)]
+
+
+class BiGRUEncoder(RecurrentEncoder):
+    """The GRU in torch's form, which cuDNN runs: the reset gate acts after the recurrent matrix.
+
+    In Yang's Eq. 4 it acts before.
+    """
+
+    cell = nn.GRU
+
+
+class BLSTMEncoder(RecurrentEncoder):
+    cell = nn.LSTM
+
+
+def _processor_has_bfloat16() -> bool:
+    features = torch.cpu.get_capabilities()
+    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))

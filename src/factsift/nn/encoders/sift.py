@@ -1,0 +1,23 @@
+"""The encoder of `sift`: what the sentence says, and apart from that, what the two names suggest."""
+
+import torch
+from torch import Tensor, nn
+
+from factsift.inputs.batch import Batch
+from factsift.nn.encoders.cnn import PCNNEncoder
+from factsift.nn.segments import Segments, beside
+from factsift.settings import Settings
+
+
+class SiftEncoder(PCNNEncoder):
+    """A PCNN vector, followed by `name_width` features of the two names' mean word vectors."""
+
+    def __init__(self, settings: Settings, *, word_attention: bool) -> None:
+        super().__init__(settings, word_attention=word_attention)
+        self.width += settings.name_width
+        self.names = nn.Linear(2 * settings.word_width, settings.name_width)
+
+    def forward(self, batch: Batch, words: Tensor) -> Tensor:
+        vectors = words.index_select(0, beside(batch.name_ids, words))
+        names = Segments(batch.name_offsets, words).mean(vectors).view(len(batch.cuts), -1)
+        return torch.cat([super().forward(batch, words), self.names(names).relu()], 1)

@@ -1,0 +1,1 @@
+"""Selectors: the sentence vectors of a bag to relation scores."""

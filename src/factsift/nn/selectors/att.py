@@ -1,0 +1,63 @@
+"""Selective attention over sentences (Lin et al. 2016; Yang, Eq. 9 to 13)."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from factsift.inputs.batch import Bags
+from factsift.nn.segments import Segments, beside
+from factsift.nn.selectors.base import Selector, SentenceAttention
+from factsift.settings import Settings
+
+_MAX_CELLS = 1 << 22  # of the (bags, query, relation) logits that scoring holds at once
+
+
+class AttentionSelector(Selector):
+    """`a = softmax_i(x_i A r)`, `v = sum_i a_i x_i`, `p = softmax(R v + b)`.
+
+    `A` is diagonal, and `r` is a row of `R`. The query `r` is the bag's label in training. In scoring each
+    relation is the query in turn, and keeps only its own probability.
+    """
+
+    def __init__(self, width: int, n_relations: int, settings: Settings) -> None:
+        super().__init__(width, n_relations, settings)
+        self.diagonal = nn.Parameter(torch.ones(width))
+
+    def logits(self, sentences: Tensor, bags: Bags) -> Tensor:
+        segments = Segments(bags.offsets, sentences)
+        labels = segments.repeat(beside(bags.labels, sentences))
+        weights = segments.softmax(self._match(sentences).gather(1, labels[:, None])[:, 0])
+        return self.classify(segments.weighted_sum(sentences, weights))
+
+    def read(self, sentences: Tensor) -> Tensor:
+        return torch.stack([self.output(sentences), self._match(sentences)], 1)
+
+    def score_rows(self, readings: Tensor) -> Tensor:
+        return readings[:, 0].softmax(1)
+
+    def score_bags(self, readings: Tensor, bags: Segments) -> Tensor:
+        # The output layer is affine, so the weights can mix the sentences' logits in place of their vectors.
+        # Bags of one size go through one batched product.
+        sizes, n_relations = np.diff(bags.offsets), readings.shape[2]
+        scores = readings.new_empty(len(bags), n_relations)
+        for size in np.unique(sizes):
+            alike = np.flatnonzero(sizes == size)
+            for chosen in np.array_split(
+                alike, min(len(alike), 1 + len(alike) * n_relations**2 // _MAX_CELLS)
+            ):
+                logits, matches = readings[
+                    beside(bags.offsets[chosen, None] + np.arange(size), scores)
+                ].unbind(2)
+                if size == 1:
+                    own = logits[:, 0].softmax(1)
+                else:
+                    own = (matches.softmax(1).mT @ logits).softmax(2).diagonal(dim1=1, dim2=2)
+                scores[beside(chosen, scores)] = own
+        return scores
+
+    def attention(self, sentences: Tensor) -> SentenceAttention:
+        matches = self._match(sentences)
+        return SentenceAttention(matches, matches.softmax(0))
+
+    def _match(self, sentences: Tensor) -> Tensor:
+        return sentences @ (self.output.weight * self.diagonal).T

@@ -1,0 +1,28 @@
+"""Cross-bag attention over the bags of a superbag (Yuan, Eq. 8)."""
+
+from torch import Tensor
+
+from factsift.inputs.batch import Bags
+from factsift.nn.segments import Segments, beside
+from factsift.nn.selectors.crsa import CrossRelationSelector
+
+
+class CrossBagSelector(CrossRelationSelector):
+    """`gamma = softmax_i cos(b_i, r_k)`, `f = sum_i gamma_i b_i`, with the `r` of the sentence attention."""
+
+    def logits(self, sentences: Tensor, bags: Bags) -> Tensor:
+        vectors = self.bag_vectors(sentences, bags)
+        superbags, gamma = self.bag_weights(vectors, bags)
+        return self.classify(superbags.weighted_sum(vectors, gamma))
+
+    def bag_weights(self, vectors: Tensor, bags: Bags) -> tuple[Segments, Tensor]:
+        assert bags.superbags is not None
+        superbags, labels = Segments(bags.superbags, vectors), beside(bags.labels, vectors)
+        return superbags, superbags.softmax(self.similarities(vectors).gather(1, labels[:, None])[:, 0])
+
+
+class CrossBagDotSelector(CrossBagSelector):
+    """The dot product in place of the cosine, in Eq. 3 and in Eq. 8."""
+
+    def similarities(self, vectors: Tensor) -> Tensor:
+        return vectors @ self.relations.T

@@ -1,0 +1,90 @@
+"""Device and threads.
+
+Torch's own threads gain almost nothing on operations as small as ours. So torch gets one thread, and each
+core is given separate work through `spread`, in kernels that release the GIL.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, TypeVar
+
+from factsift.errors import SettingsError
+
+if TYPE_CHECKING:
+    import torch
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+MAX_DEFAULT_THREADS = 8  # a batch is too small to keep more busy
+
+# A new thread does not inherit this, so work that was spread is never spread again.
+_team: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("team", default=None)
+
+
+def choose_threads(threads: int | None) -> int:
+    if threads is None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return min(cores, MAX_DEFAULT_THREADS)
+    if threads < 1:
+        raise SettingsError(f"threads must be 1 or more, not {threads}.")
+    return threads
+
+
+def choose_device(name: str) -> torch.device:
+    import torch
+
+    kind, _, index = name.partition(":")
+    if name != "cpu" and not (kind == "cuda" and (name == kind or index.isdecimal())):
+        raise SettingsError(f"There is no device {name!r}. Use cpu, cuda or cuda:N.")
+    if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
+        raise SettingsError(f"torch finds no GPU {name!r} here. Use --device cpu, or a CUDA build of torch.")
+    return torch.device(name)
+
+
+@contextmanager
+def computing(threads: int | None) -> Iterator[None]:
+    """Let `spread` use this many threads inside the block."""
+    import torch
+
+    threads, torch_threads = choose_threads(threads), torch.get_num_threads()
+    torch.set_num_threads(1)
+    with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+        token = _team.set((pool, threads))
+        try:
+            yield
+        finally:
+            _team.reset(token)
+            torch.set_num_threads(torch_threads)
+
+
+def n_threads() -> int:
+    team = _team.get()
+    return team[1] if team else 1
+
+
+def shares(n_items: int) -> list[tuple[int, int]]:
+    """`range(n_items)` cut into a start and an end for each thread."""
+    n_shares = max(1, min(n_threads(), n_items))
+    return [(n_items * i // n_shares, n_items * (i + 1) // n_shares) for i in range(n_shares)]
+
+
+def spread(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`[work(item) for item in items]`, on all threads."""
+    team = _team.get()
+    if team is None or min(team[1], len(items)) < 2:
+        return [work(item) for item in items]
+    # With an item for each thread the caller takes one, which saves waking a second thread and itself.
+    own = items[:1] if len(items) <= team[1] else []
+    futures = [team[0].submit(work, item) for item in items[len(own) :]]
+    token = _team.set(None)
+    try:
+        return [work(item) for item in own] + [future.result() for future in futures]
+    finally:
+        _team.reset(token)
+        wait([future for future in futures if not future.cancel()])

@@ -1,0 +1,74 @@
+"""The settings of the neural systems. `docs/settings.md` explains each."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from factsift.errors import SettingsError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    # Input
+    word_width: int = 50
+    position_width: int = 5
+    max_distance: int = 30
+    max_length: int = 128
+    min_count: int = 2
+    spare_words: int = 50_000
+    names: Literal["words", "joined", "hidden"] | None = None
+
+    # Network
+    hidden_width: int = 230
+    window: int = 3
+    dropout: float = 0.5
+    word_dropout: float = 0.0
+
+    # Training
+    epochs: int | None = None
+    batch_size: int | None = None
+    optimizer: Literal["adam", "adadelta", "sgd"] = "adam"
+    learning_rate: float = 0.002
+    word_rate: float = 0.05
+    weight_decay: float = 0.0
+    falling_rate: bool = False
+    max_bag_size: int = 500
+
+    # c2sa
+    superbag_size: int = 2
+
+    # att+softlabel and att+rl
+    warmup_share: float = 0.3
+    na_confidence: float = 0.9
+    relation_confidence: float = 0.7
+    policy_epochs: int = 20
+    policy_rate: float = 0.02
+    target_rate: float = 0.5
+
+    # sift
+    name_width: int = 128
+    na_ratio: float = 6.0
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not isinstance(value, int | float) or isinstance(value, bool):
+                continue
+            low, high = _RANGES.get(name, (1, math.inf))
+            if not (low <= value <= high and math.isfinite(value)):
+                limit = f"{low} or more" if high == math.inf else f"from {low} to {high}"
+                raise SettingsError(f"The setting {name} must be {limit}, not {value}.")
+        if self.window % 2 == 0:
+            raise SettingsError(f"The setting window must be odd, not {self.window}.")
+
+
+# Any other number is a count, 1 or more. The upper limits keep a slip of the finger from filling the memory.
+_RANGES: dict[str, tuple[float, float]] = {
+    **dict.fromkeys(("dropout", "word_dropout"), (0, 0.95)),
+    **dict.fromkeys(("warmup_share", "na_confidence", "relation_confidence", "target_rate"), (0, 1)),
+    **dict.fromkeys(("learning_rate", "word_rate", "weight_decay", "policy_rate"), (0, math.inf)),
+    **dict.fromkeys(("spare_words", "policy_epochs"), (0, math.inf)),
+    **dict.fromkeys(("word_width", "position_width", "hidden_width", "max_distance"), (1, 4096)),
+    "name_width": (1, 4096),
+    "max_length": (8, 4096),
+    "window": (1, 15),
+}

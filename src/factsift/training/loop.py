@@ -1,0 +1,106 @@
+"""The one training loop of the neural systems."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+
+from factsift.errors import TrainingError
+from factsift.inputs.vocabulary import start_words
+from factsift.nn.network import Network
+from factsift.progress import step
+from factsift.records import Dataset, Scores, Vectors
+from factsift.settings import Settings
+from factsift.training.optimizer import Optimizer
+from factsift.training.strategies.base import Strategy
+from factsift.training.systems import NeuralSystem
+
+# Without `epochs`, training takes about this many steps, within these numbers of epochs.
+_STEPS, _FEWEST_EPOCHS, _MOST_EPOCHS = 2000, 6, 20
+
+
+@dataclass(frozen=True)
+class Epoch:
+    loss: float
+    dev_auc: float | None
+    n_rows: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Dev:
+    """Held-out pairs, and how to turn their scores into the figure that chooses the checkpoint."""
+
+    dataset: Dataset
+    auc: Callable[[Scores], float]
+
+
+def train_network(
+    system: NeuralSystem,
+    dataset: Dataset,
+    settings: Settings,
+    *,
+    dev: Dev | None = None,
+    vectors: Vectors | None = None,
+    seed: int = 0,
+    device: torch.device | str = "cpu",
+    title: str = "Training",
+) -> tuple[Network, list[Epoch]]:
+    """Returns the network as it was after its best epoch on `dev`, or after the last without one."""
+    rng = np.random.default_rng(seed)
+    vocabulary, table = start_words(dataset, vectors, settings, rng)
+    settings = replace(settings, word_width=table.shape[1])
+    network = system.build(vocabulary, table, dataset.relations, settings, seed).to(device)
+    strategy, optimizer = system.method.strategy(network, network.packer(dataset), rng), Optimizer(network)
+    dev_packer = dev and network.packer(dev.dataset)
+    steps_per_epoch = math.ceil(strategy.bags_per_epoch / strategy.batch_size)
+    n_epochs = settings.epochs or int(np.clip(round(_STEPS / steps_per_epoch), _FEWEST_EPOCHS, _MOST_EPOCHS))
+
+    history, best_auc, best_weights = [], -1.0, None
+    with step(title, n_epochs) as advance:
+        for epoch in range(n_epochs):
+            start = time.perf_counter()
+            loss, n_rows = _train_epoch(strategy, optimizer, epoch, n_epochs, advance)
+            auc = dev.auc(network.score_packed(dev_packer)) if dev and dev_packer else None
+            if auc is not None and auc >= best_auc:
+                best_auc, best_weights = (
+                    auc,
+                    {name: value.clone() for name, value in network.state_dict().items()},
+                )
+            history.append(Epoch(loss, auc, n_rows, time.perf_counter() - start))
+    if best_weights:
+        network.load_state_dict(best_weights)
+    return network.eval(), history
+
+
+def _train_epoch(
+    strategy: Strategy, optimizer: Optimizer, epoch: int, n_epochs: int, advance: Callable[[float], None]
+) -> tuple[float, int]:
+    network, batches, total = strategy.network, strategy.start_epoch(epoch, n_epochs), 0.0
+    network.train()
+    for number, (rows, bags) in enumerate(batches):
+        batch = strategy.packer.pack(rows, strategy.rng)
+        words = network.word_vectors(batch).requires_grad_()
+        loss = strategy.loss(network.selector.logits(network.encoder(batch, words), bags), bags)
+        total += loss.item()
+        if not math.isfinite(total):
+            raise _diverged("loss", epoch)
+        loss.backward()
+        assert words.grad is not None
+        optimizer.step(batch.words, words.grad, (epoch + number / len(batches)) / n_epochs)
+        advance(1 / len(batches))
+    strategy.end_epoch()
+    # Max pooling passes over a NaN, so a finite loss does not prove finite weights.
+    if not all(weight.sum().isfinite() for weight in network.state_dict().values()):
+        raise _diverged("weights", epoch)
+    return total / len(batches), sum(len(rows) for rows, _ in batches)
+
+
+def _diverged(what: str, epoch: int) -> TrainingError:
+    return TrainingError(
+        f"The {what} stopped being finite in epoch {epoch + 1}, so no model was saved. "
+        "Lower learning_rate or word_rate in the config file."
+    )

@@ -1,0 +1,1 @@
+"""Strategies: which bags the loop sees, and what it asks of them."""

@@ -1,0 +1,94 @@
+"""The plain strategy, which the others change."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from factsift.inputs.batch import Bags, Packer
+from factsift.nn.network import Network
+from factsift.nn.segments import beside
+from factsift.records import Array, Dataset, offsets_of, owners_of, take_parts
+
+
+@dataclass(frozen=True)
+class TrainingBags:
+    """Labelled bags of a dataset's rows. Several may share a row."""
+
+    rows: Array
+    offsets: Array  # (n_bags + 1,) into `rows`
+    labels: Array  # (n_bags,)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def take(self, bags: Array) -> "TrainingBags":
+        places, offsets = take_parts(self.offsets, bags)
+        return TrainingBags(self.rows[places], offsets, self.labels[bags])
+
+    def keep(self, kept: Array) -> "TrainingBags":
+        """Only the marked rows. A bag with none of them goes."""
+        sizes = np.bincount(owners_of(self.offsets)[kept], minlength=len(self))
+        return TrainingBags(self.rows[kept], offsets_of(sizes[sizes > 0]), self.labels[sizes > 0])
+
+    def sample(self, max_size: int, rng: np.random.Generator) -> "TrainingBags":
+        """With `max_size` random rows of each larger bag."""
+        kept = np.ones(len(self.rows), bool)
+        for bag in np.flatnonzero(np.diff(self.offsets) > max_size):
+            start, end = self.offsets[bag : bag + 2]
+            kept[start:end] = rng.permutation(end - start) < max_size
+        return self.keep(kept)
+
+
+def bags_by_fact(dataset: Dataset) -> TrainingBags:
+    """A bag for each (head, tail, relation), as in both papers. A pair with no fact has one, labelled NA."""
+    pairs = dataset.pairs
+    if len(dataset.records):
+        rows, labels = dataset.records[:, 1:].astype(np.int64).T
+        n_relations, n_rows = len(dataset.relations), len(dataset.rows)
+        keys = np.unique((owners_of(pairs.offsets)[rows] * n_relations + labels) * n_rows + rows)
+        bags, sizes = np.unique(keys // n_rows, return_counts=True)
+        return TrainingBags(keys % n_rows, offsets_of(sizes), bags % n_relations)
+    unlabelled = np.setdiff1d(np.arange(len(pairs)), dataset.labels[:, 0])
+    labelled = np.concatenate([dataset.labels, np.column_stack([unlabelled, np.zeros_like(unlabelled)])])
+    return TrainingBags(*take_parts(pairs.offsets, labelled[:, 0]), labelled[:, 1])
+
+
+class Strategy:
+    """Every bag once in each epoch, in a new order, with cross-entropy to its distant label."""
+
+    def __init__(self, network: Network, packer: Packer, rng: np.random.Generator) -> None:
+        self.network, self.packer, self.rng, self.settings = network, packer, rng, network.settings
+        self.bags = self.make_bags(packer.dataset)
+        # Small data gets small batches, or an epoch would be only a few steps.
+        self.batch_size = self.settings.batch_size or int(np.clip(self.bags_per_epoch // 50, 16, 160))
+
+    def make_bags(self, dataset: Dataset) -> TrainingBags:
+        return bags_by_fact(dataset)
+
+    @property
+    def bags_per_epoch(self) -> int:
+        return len(self.bags)
+
+    def start_epoch(self, epoch: int, n_epochs: int) -> list[tuple[Array, Bags]]:
+        """The epoch's batches: for each, its rows and how they are grouped."""
+        return list(self.batches(self.bags.sample(self.settings.max_bag_size, self.rng)))
+
+    def batches(self, bags: TrainingBags) -> Iterator[tuple[Array, Bags]]:
+        order = self.rng.permutation(len(bags))
+        for start in range(0, len(order), self.batch_size):
+            batch = bags.take(order[start : start + self.batch_size])
+            yield batch.rows, Bags(batch.offsets, batch.labels)
+
+    def loss(self, logits: Tensor, bags: Bags) -> Tensor:
+        """The negative log likelihood (Yang, Eq. 14, with its missing sign)."""
+        return cross_entropy(logits, beside(bags.labels, logits))
+
+    def end_epoch(self) -> None:
+        """Called before the network is judged on dev."""
+
+    def warmup_epochs(self, n_epochs: int) -> int:
+        """For strategies that need a classifier to start from. The last epoch is never one of them."""
+        return min(n_epochs - 1, max(1, round(n_epochs * self.settings.warmup_share)))

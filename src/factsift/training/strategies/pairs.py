@@ -1,0 +1,45 @@
+"""The strategy of `sift`."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from factsift.inputs.batch import Bags
+from factsift.nn.segments import beside
+from factsift.records import Array, Dataset, take_parts
+from factsift.training.strategies.base import Strategy, TrainingBags
+
+
+class PairStrategy(Strategy):
+    """One bag for each pair, with all its relations, and a binary loss for each relation.
+
+    An epoch has every labelled pair, and a new sample of at most `na_ratio` times as many other pairs.
+    """
+
+    def make_bags(self, dataset: Dataset) -> TrainingBags:
+        n_pairs = len(dataset.pairs)
+        self._relations = dataset.labels[:, 1]
+        self._label_offsets = np.searchsorted(dataset.labels[:, 0], np.arange(n_pairs + 1))
+        self._labelled = np.diff(self._label_offsets) > 0
+        n_labelled = int(self._labelled.sum())
+        self._n_sampled = min(n_pairs - n_labelled, round(n_labelled * self.settings.na_ratio))
+        # A bag's label here is its pair, which `batches` turns into the pair's relations.
+        return TrainingBags(np.arange(len(dataset.rows)), dataset.pairs.offsets, np.arange(n_pairs))
+
+    @property
+    def bags_per_epoch(self) -> int:
+        return int(self._labelled.sum()) + self._n_sampled
+
+    def batches(self, bags: TrainingBags) -> Iterator[tuple[Array, Bags]]:
+        sampled = self.rng.choice(np.flatnonzero(~self._labelled), self._n_sampled, replace=False)
+        for rows, batch in super().batches(bags.take(np.append(np.flatnonzero(self._labelled), sampled))):
+            places, offsets = take_parts(self._label_offsets, batch.labels)
+            targets = np.zeros((len(batch.labels), len(self.network.relations)), np.float32)
+            targets[np.repeat(np.arange(len(targets)), np.diff(offsets)), self._relations[places]] = 1
+            yield rows, Bags(batch.offsets, targets)
+
+    def loss(self, logits: Tensor, bags: Bags) -> Tensor:
+        targets = beside(bags.labels, logits)[:, 1:].to(logits.dtype)
+        return binary_cross_entropy_with_logits(logits[:, 1:], targets, reduction="sum") / len(logits)

@@ -1,0 +1,88 @@
+"""The neural systems by name. To add one, write its module and enter it in a table here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import torch
+
+from factsift.inputs.vocabulary import Vocabulary
+from factsift.nn.encoders.base import Encoder
+from factsift.nn.encoders.cnn import CNNEncoder, PCNNEncoder
+from factsift.nn.encoders.rnn import BiGRUEncoder, BLSTMEncoder
+from factsift.nn.encoders.sift import SiftEncoder
+from factsift.nn.network import Network
+from factsift.nn.selectors.att import AttentionSelector
+from factsift.nn.selectors.avg import AverageSelector
+from factsift.nn.selectors.base import Selector
+from factsift.nn.selectors.c2sa import CrossBagDotSelector, CrossBagSelector
+from factsift.nn.selectors.crsa import CrossRelationSelector
+from factsift.nn.selectors.one import OneSelector
+from factsift.nn.selectors.sift import SiftSelector
+from factsift.records import Array
+from factsift.settings import Settings
+from factsift.training.strategies.base import Strategy
+from factsift.training.strategies.pairs import PairStrategy
+from factsift.training.strategies.soft_labels import SoftLabelStrategy
+from factsift.training.strategies.superbags import SuperbagStrategy
+
+
+@dataclass(frozen=True)
+class Method:
+    selector: type[Selector]
+    strategy: type[Strategy] = Strategy
+    word_attention: tuple[type[Encoder], ...] = ()  # the kinds of encoder that get it
+
+
+@dataclass(frozen=True)
+class NeuralSystem:
+    encoder: Callable[..., Encoder]
+    method: Method
+    defaults: Settings = field(default_factory=Settings)
+
+    def build(
+        self, vocabulary: Vocabulary, table: Array, relations: list[str], settings: Settings, seed: int
+    ) -> Network:
+        attends = isinstance(self.encoder, type) and issubclass(self.encoder, self.method.word_attention)
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            encoder = self.encoder(settings, word_attention=attends)
+            selector = self.method.selector(encoder.width, len(relations), settings)
+        return Network(encoder, selector, torch.from_numpy(table), vocabulary, relations, settings)
+
+
+ENCODERS: dict[str, type[Encoder]] = {
+    "cnn": CNNEncoder,
+    "pcnn": PCNNEncoder,
+    "bigru": BiGRUEncoder,
+    "blstm": BLSTMEncoder,
+}
+
+# Yuan's recurrent systems keep the word attention of blstm+2att.
+_RECURRENT = (BiGRUEncoder, BLSTMEncoder)
+
+METHODS: dict[str, Method] = {
+    "one": Method(OneSelector),
+    "avg": Method(AverageSelector),
+    "att": Method(AttentionSelector),
+    "2att": Method(AttentionSelector, word_attention=(Encoder,)),
+    "crsa": Method(CrossRelationSelector, word_attention=_RECURRENT),
+    "c2sa": Method(CrossBagSelector, SuperbagStrategy, _RECURRENT),
+    "c2sa-dot": Method(CrossBagDotSelector, SuperbagStrategy, _RECURRENT),
+    "att+softlabel": Method(AttentionSelector, SoftLabelStrategy),
+}
+
+WHOLE_SYSTEMS: dict[str, NeuralSystem] = {
+    "sift": NeuralSystem(
+        SiftEncoder,
+        Method(SiftSelector, PairStrategy),
+        Settings(names="hidden", word_dropout=0.1, falling_rate=True, max_bag_size=32),
+    ),
+}
+
+
+def neural_systems() -> dict[str, NeuralSystem]:
+    return WHOLE_SYSTEMS | {
+        f"{encoder}+{method}": NeuralSystem(ENCODERS[encoder], METHODS[method])
+        for encoder in ENCODERS
+        for method in METHODS
+    }
