@@ -15,13 +15,14 @@ from factsift.progress import step
 from factsift.records import NA, Array, Dataset, Entities, Rows, Sentences, Tally, Texts, offsets_of
 from factsift.text.tokens import Tokens, number_tokens, tokenize
 
-NA_SPELLINGS = ["na", "n/a", "no_relation", "none", "other", "unknown"]
+_SURELY_NA = {"na", "n/a", "no_relation"}
+_OTHERWISE_NA = {"none", "other", "unknown"}  # beside one of the above, these name real relations
 
 
 def read_records(source: Any, *, na: str | None = None, encoding: str = "utf-8") -> Dataset:
     """Read OpenNRE lines from a path, or the same records from a list of dicts or a data frame.
 
-    `na` is the label that means no relation. Without it, any of `NA_SPELLINGS` does, in any letter case.
+    `na` is the label that means no relation. Without it, the usual spellings do, in any letter case.
     """
     origin, tally = Origin(Path(source) if is_path(source) else "the records"), Tally()
     with step("Reading records"):
@@ -55,7 +56,7 @@ def _number_distinct(keys: pl.DataFrame) -> tuple[Array, Array]:
 
 
 def _entities_of(table: pl.DataFrame) -> tuple[Entities, Array, Array]:
-    """The entities, and the head and tail of each record. A missing name is the span, a missing id the name."""
+    """The entities, and each record's head and tail. A missing name is the span, a missing id the name."""
     given = pl.concat(table.select(pl.col(side).struct.unnest(), span=f"{side}_span") for side in "ht")
     given = given.with_columns(pl.col("id", "name", "type").replace("", None))
     name = pl.coalesce("name", "span")
@@ -118,9 +119,14 @@ def _labels_of(labels: pl.Series, na: str | None) -> tuple[list[str], Array, Arr
     label = pl.col("labels")
     flat = labels.to_frame().with_row_index().with_columns(pl.when(label.list.len() > 0).then(label))
     flat = flat.explode("labels", keep_nulls=True).with_columns(label.str.strip_chars().fill_null(NA))
-    means_na = label.str.to_lowercase().is_in([*NA_SPELLINGS, ""]) if na is None else label.is_in([na, ""])
+    means_na = label.is_in(["", *([na] if na else _na_spellings(flat["labels"].unique().to_list()))])
     flat = flat.with_columns(labels=pl.when(means_na).then(pl.lit(NA)).otherwise(label))
     flat = flat.unique(maintain_order=True)
     relations = [NA, *sorted(set(flat["labels"].unique()) - {NA})]
     relation = flat["labels"].cast(pl.Enum(relations)).to_physical()
     return relations, flat["index"].to_numpy(), relation.to_numpy().astype(np.int32)
+
+
+def _na_spellings(labels: list[str]) -> list[str]:
+    sure = [label for label in labels if label.lower() in _SURELY_NA]
+    return sure or [label for label in labels if label.lower() in _OTHERWISE_NA]

@@ -25,7 +25,7 @@ def folds_of(dataset: Dataset, n_folds: int) -> Array:
 
 
 def dev_mask(dataset: Dataset, share: float = 0.1) -> Array:
-    """`(n_pairs,)` bool: about `share` of the pairs, from the high half of the key, so whatever their fold."""
+    """`(n_pairs,)` bool: about `share` of the pairs, whatever their fold: it uses the key's high half."""
     return (pair_keys(dataset) >> np.uint64(32)).astype(np.int64) < share * 2**32
 
 

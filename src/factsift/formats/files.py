@@ -5,7 +5,7 @@ import gzip
 import io
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeGuard
@@ -36,7 +36,7 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
     try:
         with path.open("rb") as raw:
             packed = raw.peek().startswith(_GZIP)
-            stream = io.BufferedReader(gzip.GzipFile(fileobj=raw), 1 << 18) if packed else raw
+            stream: Any = io.BufferedReader(gzip.GzipFile(fileobj=raw), 1 << 18) if packed else raw
             start = stream.peek()
             for signature, (problem, fix) in _UNREADABLE.items():
                 if start.startswith(signature):
@@ -83,6 +83,18 @@ def decode_lines(stream: io.BufferedReader, path: Path, encoding: str) -> Iterat
         raise wrong_encoding from error
 
 
-def read_lines(path: Path, encoding: str) -> Iterator[str]:
+def read_lines(path: Path, encoding: str, on_read: Callable[[int], None] | None = None) -> Iterator[str]:
+    """The lines of a file. Now and then `on_read` is told how many more of its bytes on disk were read."""
     with open_bytes(path) as stream:
-        yield from decode_lines(stream, path, encoding)
+        lines = decode_lines(stream, path, encoding)
+        if on_read is None or not path.is_file():
+            yield from lines
+            return
+        done = 0
+        for number, line in enumerate(lines):
+            if number % 64 == 0:
+                position = os.lseek(stream.fileno(), 0, os.SEEK_CUR)
+                on_read(position - done)
+                done = position
+            yield line
+        on_read(path.stat().st_size - done)

@@ -1,0 +1,144 @@
+"""Distant supervision: a corpus and a knowledge base to bags of sentences."""
+
+from array import array
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from factsift.bags.grouping import group_by_pair
+from factsift.bags.pairing import closest_pairs, sentences_with_pairs
+from factsift.errors import InputError
+from factsift.formats.corpus import Document, read_documents
+from factsift.kb.knowledge_base import KnowledgeBase
+from factsift.mentions.finder import MentionFinder
+from factsift.mentions.given import GivenMentions
+from factsift.mentions.mention import Mention
+from factsift.progress import step
+from factsift.records import Dataset, Pairs, Rows, Sentences, Tally, Texts
+from factsift.text.tokens import tokenize
+
+_CASE_SAMPLE = 200_000
+
+
+def align_corpus(
+    corpus: Any, kb: KnowledgeBase, tally: Tally, *, encoding: str = "utf-8", threads: int = 1
+) -> Dataset:
+    """Every ordered pair of entities in every sentence, with the facts of `kb` as labels.
+
+    `corpus` is a path, a list of paths, a list of texts or dicts, or a data frame. A list of strings is
+    one of paths if each of them exists or is a single word with a suffix such as `.txt`.
+    """
+    with step("Finding mentions", total=1) as advance:
+        documents, is_lower_case = _peek_at_case(read_documents(corpus, tally, encoding, advance))
+        finder, given = MentionFinder(kb, tally, ignore_case=is_lower_case), GivenMentions(kb.entities)
+        collector = _Collector(tally)
+        for document in _distinct(documents, tally):
+            collector.add(
+                document, finder.find(document) if document.mentions is None else given.take(document)
+            )
+    with step("Making bags"):
+        sentences, rows, pairs = collector.finish(threads)
+    no_records = np.empty((0, 3), np.int32)
+    dataset = Dataset(given.entities(), kb.relations, sentences, rows, pairs, kb.facts, no_records, tally)
+    tally.count("sentences with a pair", len(sentences))
+    tally.count("pairs", len(pairs))
+    tally.count("facts found in the text", len(dataset.labels))
+    return dataset
+
+
+def require_matches(dataset: Dataset) -> None:
+    """Stop unless some known fact has a sentence to learn from, and give the likely cause."""
+    if len(dataset.labels):
+        return
+    entities, facts = dataset.entities, dataset.facts
+    if not len(facts):
+        raise InputError("The knowledge base has no facts to learn from", "Give rows of head,relation,tail")
+    sought = list(dict.fromkeys(facts[:3, ::2].ravel().tolist()))[:4]
+    names = ", ".join(repr(entities.names[entity][:60]) for entity in sought)
+    if all(entities.names[entity] == entities.ids[entity] for entity in sought):
+        fix = "If those are ids, give their names with --entities, a table of id,name with the same ids"
+    else:
+        fix = "Check that the text spells them that way, and add other spellings as more rows of --entities"
+    if not len(dataset.pairs) and not dataset.tally.counts.get("mentions"):
+        raise InputError(
+            f"No name of the knowledge base is found in the text. It has names such as {names}", fix
+        )
+    raise InputError(
+        "No fact of the knowledge base is found in the text: some names are, but no sentence has both "
+        f"the head and the tail of a fact. The facts have names such as {names}",
+        f"{fix}. Otherwise add text that states some of the known facts",
+    )
+
+
+def _peek_at_case(documents: Iterator[Document]) -> tuple[Iterator[Document], bool]:
+    """The same documents, and whether the corpus was lower-cased, judged by its beginning."""
+    first, size = [], 0
+    for document in documents:
+        first.append(document)
+        if (size := size + len(document.text)) >= _CASE_SAMPLE:
+            break
+    sample = "".join(document.text[:_CASE_SAMPLE] for document in first)
+    return chain(first, documents), 1_000 * sum(map(str.isupper, sample)) < sum(map(str.islower, sample))
+
+
+def _distinct(documents: Iterator[Document], tally: Tally) -> Iterator[Document]:
+    seen = set()
+    for document in documents:
+        if (key := hash((document.text, document.title, document.mentions))) in seen:
+            tally.drop("duplicate documents", examples=[document.id])
+        else:
+            seen.add(key)
+            tally.count("documents", document.start == 0)
+            yield document
+
+
+class _Collector:
+    """Keeps the sentences that have a pair, and one direction of each pair."""
+
+    def __init__(self, tally: Tally) -> None:
+        self._tally = tally
+        self._texts: list[str] = []
+        self._documents: dict[str, int] = {}
+        self._places = array("q")  # for each sentence: document, start
+        self._rows = array("i")  # for each pair: sentence, then start, end and entity of both mentions
+        self._seen: set[int] = set()
+
+    def add(self, document: Document, mentions: list[Mention]) -> None:
+        self._tally.count("mentions", len(mentions))
+        for start, end, inside in sentences_with_pairs(document.text, mentions, self._tally):
+            text, n_before = document.text[start:end], len(self._rows)
+            wording, pairs = hash("".join(text.lower().split())), closest_pairs(inside, self._tally)
+            for first, second in pairs:
+                # By pair, because the same words can mean other entities in another document.
+                if (key := hash((wording, first.entity, second.entity))) not in self._seen:
+                    self._seen.add(key)
+                    self._rows.append(len(self._texts))
+                    self._rows.extend((first.start - start, first.end - start, first.entity))
+                    self._rows.extend((second.start - start, second.end - start, second.entity))
+            if len(self._rows) > n_before:
+                self._texts.append(text)
+                number = self._documents.setdefault(document.id, len(self._documents))
+                self._places.extend((number, document.start + start))
+            elif pairs:
+                self._tally.drop("duplicate sentences", examples=[text[:80]])
+
+    def finish(self, threads: int) -> tuple[Sentences, Rows, Pairs]:
+        found = np.array(self._rows, np.int32).reshape(-1, 7)
+        sentence, text_spans, entities = found[:, 0], found[:, [1, 2, 4, 5]], found[:, [3, 6]]
+        tokens, token_spans = tokenize(pl.Series(self._texts, dtype=pl.String), sentence, text_spans, threads)
+        document, start = np.array(self._places, np.int64).reshape(-1, 2).T.copy()
+        texts, documents = Texts.pack(self._texts), Texts.pack(list(self._documents))
+        sentences = Sentences(
+            tokens.words, tokens.tokens, tokens.offsets, texts, documents, document.astype(np.int32), start
+        )
+        both_ways = [0, 1, 2, 3, 2, 3, 0, 1]
+        rows = Rows(
+            sentence.repeat(2),
+            token_spans[:, both_ways].reshape(-1, 4),
+            text_spans[:, both_ways].reshape(-1, 4),
+        )
+        pairs, order = group_by_pair(entities.ravel(), entities[:, ::-1].ravel())
+        return sentences, rows.take(order), pairs

@@ -1,0 +1,75 @@
+"""From a document's mentions to its sentences and their pairs."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import groupby, islice, pairwise
+from typing import NamedTuple
+
+from factsift.mentions.mention import Mention
+from factsift.records import Tally
+from factsift.text.sentences import sentence_starts
+
+MAX_PAIRS = 1_000
+"""The most ordered pairs that one sentence gives: all those of 32 entities. Beyond it, the closest are kept."""
+
+LONG_SENTENCE, MARGIN = 2_000, 200
+"""A sentence of more characters is trimmed to this margin before its first mention and after its last."""
+
+_NEARBY = 64  # entities further back than this cannot be among the closest
+
+
+class Sentence(NamedTuple):
+    start: int
+    end: int
+    mentions: list[Mention]
+
+
+def sentences_with_pairs(text: str, mentions: list[Mention], tally: Tally) -> Iterator[Sentence]:
+    """The sentences that name two entities or more. No sentence ends inside a mention."""
+    starts = sentence_starts(text)
+    for start, end, _ in mentions:
+        del starts[bisect_right(starts, start) : bisect_left(starts, end)]
+    tally.count("sentences", sum(not text[start:end].isspace() for start, end in pairwise(starts)))
+    for number, group in groupby(mentions, lambda mention: bisect_right(starts, mention.start)):
+        inside = list(group)
+        if any(mention.entity != inside[0].entity for mention in inside):
+            start, end = starts[number - 1], starts[number]
+            yield _trim(text, Sentence(start, end, inside), tally)
+
+
+def _trim(text: str, sentence: Sentence, tally: Tally) -> Sentence:
+    start, end, mentions = sentence
+    first, last = mentions[0].start, max(mention.end for mention in mentions)
+    if end - start > LONG_SENTENCE:
+        tally.count("long sentences trimmed to their mentions")
+        if first - start > MARGIN:
+            start = max(first - MARGIN, text.find(" ", first - MARGIN, first))
+        if end - last > MARGIN:
+            end = space if (space := text.rfind(" ", last, last + MARGIN)) >= 0 else last + MARGIN
+    start, end = first - len(text[start:first].lstrip()), last + len(text[last:end].rstrip())
+    return Sentence(start, end, mentions)
+
+
+def closest_pairs(mentions: list[Mention], tally: Tally) -> list[tuple[Mention, Mention]]:
+    """For each two entities, their closest two mentions that do not overlap, the earlier one first."""
+    closest: dict[tuple[int, int], tuple[int, Mention, Mention]] = {}
+    latest: dict[int, Mention] = {}
+    for later in mentions:
+        latest.pop(later.entity, None)
+        for earlier in islice(reversed(latest.values()), _NEARBY):
+            key = (
+                (earlier.entity, later.entity)
+                if earlier.entity < later.entity
+                else (later.entity, earlier.entity)
+            )
+            gap = later.start - earlier.end
+            if gap >= 0 and (key not in closest or gap < closest[key][0]):
+                closest[key] = gap, earlier, later
+        latest[later.entity] = later
+    kept = sorted(closest.values())[: MAX_PAIRS // 2]
+    n_all = len(latest) * (len(latest) - 1)
+    reason = (
+        "pairs beyond the limit for one sentence" if n_all > MAX_PAIRS else "pairs of overlapping mentions"
+    )
+    tally.drop(reason, n_all - 2 * len(kept))
+    return [(earlier, later) for _, earlier, later in kept]
