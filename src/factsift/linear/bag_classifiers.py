@@ -50,7 +50,7 @@ def fit_table(present: Array, labels: Array, sigma: float) -> Array:
 
 
 def accepts(table: Array, present: Array) -> Array:
-    """`(n_bags, n_relations)` bool: the relation is present and p(y_r | z) > 0.5. NA needs only be present."""
+    """`(n_bags, n_relations)` bool: r is present and p(y_r | z) > 0.5. NA only has to be present."""
     accepted = present & (present[:, 1:] @ table[:, 1:].T.astype(float) > 0)
     accepted[:, 0] = present[:, 0]
     return accepted

@@ -1,7 +1,7 @@
 """Multiclass logistic regression with a Gaussian prior, by L-BFGS.
 
 scikit-learn's estimator does not fit here: it takes one label an example, leaves out the classes that a fold
-lacks, and cannot rescale the weights, without which word counts take several times as many iterations.
+lacks, and cannot rescale the weights, without which a large corpus takes far more iterations.
 """
 
 from collections.abc import Callable
@@ -33,7 +33,7 @@ def fit_logistic(
     """
     targets = targets.astype(np.float32)
     totals = targets.sum(axis=1, keepdims=True)
-    shape, precision = (features.shape[1], targets.shape[1]), sigma**-2
+    shape, precision = (features.shape[1], targets.shape[1]), float(sigma) ** -2
     # L-BFGS works on W / scale, whose curvature is about the same for rare and for common features.
     scale = (TYPICAL_VARIANCE * (features.power(2).T @ totals) + precision) ** -0.5
 

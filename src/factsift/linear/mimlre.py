@@ -19,12 +19,13 @@ from factsift.linear.settings import LinearSettings
 from factsift.progress import step
 from factsift.records import Array, Scores, owners_of
 
-DEFAULT_ROUNDS = 3
+DEFAULT_ROUNDS = 2  # the fewest in which the learned bag classifiers guide an E step
+DEFAULT_SIGMA = 1.0
 
 
 def train(examples: Examples, settings: LinearSettings, rng: np.random.Generator, threads: int) -> Weights:
-    """Start from Mintz++, then alternate. A sentence is always relabelled by a classifier that never saw it."""
-    rounds = settings.epochs or DEFAULT_ROUNDS
+    """Start from Mintz++, then alternate. A sentence is relabelled by the classifier that never saw it."""
+    rounds, sigma = settings.epochs or DEFAULT_ROUNDS, settings.prior_sigma or DEFAULT_SIGMA
     features, offsets, labels = examples.features, examples.offsets, examples.labels
     n_bags, n_relations = labels.shape
     bag = owners_of(offsets)
@@ -37,7 +38,7 @@ def train(examples: Examples, settings: LinearSettings, rng: np.random.Generator
         weights[k] = fit_logistic(
             features[fold != k],
             targets[fold != k],
-            sigma=settings.prior_sigma,
+            sigma=sigma,
             max_iterations=settings.m_step_iterations,
             start=weights[k],
         )
@@ -53,7 +54,7 @@ def train(examples: Examples, settings: LinearSettings, rng: np.random.Generator
             bag_classifiers.relabel(z, log_p, table, labels, offsets, shuffled)
             list(pool.map(partial(refit, np.eye(n_relations, dtype=bool)[z]), folds))
             present = bag_classifiers.relations_present(z, offsets, n_relations)
-            table = bag_classifiers.fit_table(present, labels, settings.prior_sigma)
+            table = bag_classifiers.fit_table(present, labels, sigma)
             advance(1)
     return {"sentence_weights": weights, "bag_weights": table}
 
@@ -61,7 +62,7 @@ def train(examples: Examples, settings: LinearSettings, rng: np.random.Generator
 def score(weights: Weights, features: csr_array, offsets: Array) -> Scores:
     """The noisy-or over the sentences that r wins, by the folds' mean probabilities, if p(y_r | z) > 0.5."""
     folds, table = weights["sentence_weights"], weights["bag_weights"]
-    mean = sum(softmax((features @ fold).astype(float), axis=1) for fold in folds) / len(folds)
+    mean = np.divide(sum(softmax((features @ fold).astype(float), axis=1) for fold in folds), len(folds))
     rows = mean.astype(np.float32)
     z = rows.argmax(axis=1)
     output = bag_classifiers.accepts(table, bag_classifiers.relations_present(z, offsets, len(table)))

@@ -12,15 +12,16 @@ from factsift.progress import step
 from factsift.records import Array, Scores
 
 DEFAULT_ITERATIONS = 100
+DEFAULT_SIGMA = 0.5
 
 
 def train(examples: Examples, settings: LinearSettings, rng: np.random.Generator, threads: int) -> Weights:
     """One example for each label of each pair."""
-    iterations = settings.epochs or DEFAULT_ITERATIONS
+    iterations, sigma = settings.epochs or DEFAULT_ITERATIONS, settings.prior_sigma or DEFAULT_SIGMA
     pooled = pool_features(examples.features, examples.offsets)
     with step("Training mintz", iterations) as advance:
         weights = fit_logistic(
-            pooled, examples.labels, sigma=settings.prior_sigma, max_iterations=iterations, advance=advance
+            pooled, examples.labels, sigma=sigma, max_iterations=iterations, advance=advance
         )
     return {"weights": weights}
 

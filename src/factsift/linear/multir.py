@@ -57,7 +57,7 @@ def cover_edges(scores: Array, relations: Array) -> Array:
     if n_sentences < len(relations):
         edges = scores[:, relations]
         for _ in range(n_sentences):
-            sentence, place = divmod(edges.argmax(), len(relations))
+            sentence, place = divmod(int(edges.argmax()), len(relations))
             labels[sentence] = relations[place]
             edges[sentence, :] = edges[:, place] = -np.inf
         return labels

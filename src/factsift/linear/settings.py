@@ -1,6 +1,5 @@
 """The settings of the linear systems. Standard library only, so that it imports at once."""
 
-import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,11 +20,11 @@ class LinearSettings:
     """Features seen fewer times in training are dropped. None: grows with the data, from 1 to 5."""
     na_share: float = 1.0
     """The share of the pairs with no known relation that is trained on."""
-    prior_sigma: float = 1.0
-    """`mintz` and `mimlre`: the standard deviation of the Gaussian prior on each weight."""
+    prior_sigma: float | None = None
+    """`mintz` and `mimlre`: the standard deviation of the Gaussian prior on a weight. None: the default."""
     n_folds: int = 3
     """`mimlre`: the number of folds, and so of sentence classifiers."""
-    m_step_iterations: int = 15
+    m_step_iterations: int = 40
     """`mimlre`: the most L-BFGS iterations in one refit of a sentence classifier."""
 
     def __post_init__(self) -> None:
@@ -42,7 +41,8 @@ class LinearSettings:
             "lexical", self.lexical in ("conjunctions", "ngrams", "both"), "conjunctions, ngrams or both"
         )
         self._require("na_share", 0 < self.na_share <= 1, "above 0 and at most 1")
-        self._require("prior_sigma", 0 < self.prior_sigma < math.inf, "above 0 and finite")
+        sigma = self.prior_sigma
+        self._require("prior_sigma", sigma is None or 1e-6 <= sigma <= 1e6, "between 1e-6 and 1e6")
 
     def _require(self, name: str, holds: bool, expected: str) -> None:
         if not holds:
