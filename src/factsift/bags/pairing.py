@@ -10,7 +10,7 @@ from factsift.records import Tally
 from factsift.text.sentences import sentence_starts
 
 MAX_PAIRS = 1_000
-"""The most ordered pairs that one sentence gives: all those of 32 entities. Beyond it, the closest are kept."""
+"""The most ordered pairs of one sentence: all those of 32 entities. Beyond it, the closest are kept."""
 
 LONG_SENTENCE, MARGIN = 2_000, 200
 """A sentence of more characters is trimmed to this margin before its first mention and after its last."""

@@ -39,7 +39,7 @@ class Document:
 def read_documents(
     corpus: Any, tally: Tally, encoding: str, advance: Callable[[float], None]
 ) -> Iterator[Document]:
-    """The documents that have text, in a fixed order. `advance` is told each share of the whole that is read."""
+    """The documents that have text, in a fixed order. `advance` is told each share that has been read."""
     origin = Origin("the corpus")
     items = [corpus] if is_path(corpus) else list(items_of(corpus, origin))
     if is_path(corpus) or (items and all(map(_names_a_path, items))):
@@ -107,7 +107,7 @@ def _documents_of(fields: Any, default_id: str, origin: Origin, number: int) -> 
         try:
             mentions = tuple(_mention_of(given, text) for given in _list_of(fields["mentions"]))
         except ValueError as error:
-            fix = 'A mention looks like {"start": 0, "end": 9, "id": "e1"}, in code points with the end excluded'
+            fix = 'A mention looks like {"start": 0, "end": 9, "id": "e1"}: code points, end excluded'
             raise origin.error(str(error), fix, number) from error
         yield Document(id_ or default_id, text, title, mentions)
 

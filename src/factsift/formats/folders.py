@@ -17,7 +17,7 @@ def suffix_of(path: Path) -> str:
 
 
 def list_files(paths: list[Path], tally: Tally) -> dict[Path, str]:
-    """The files, each with a short name that tells it from the others. A file that is named is always read."""
+    """The files, each with a short name that tells it from the others. A named file is always read."""
     files = [file for path in paths for file in (_files_in(path, tally) if path.is_dir() else [path])]
     root = os.path.commonpath([(path if path.is_dir() else path.parent).absolute() for path in paths])
     return {file: file.absolute().relative_to(root).as_posix() for file in files}

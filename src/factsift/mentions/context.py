@@ -62,7 +62,7 @@ class Context:
         if (previous := self._by_end.get(start - 1)) and self._stand_apart(previous, start, end):
             return ""
         if self.opens_sentence(word_start) and (bare.endswith(("ly", "ing")) or self.is_common_word(bare)):
-            # Any word has a capital here. Only a repeat of the two together shows a name, as in "Billy Quill".
+            # Any word has a capital here. Only a repeat of the two shows a name, such as "Billy Quill".
             return word if self.text.count(self.text[word_start:end]) > 1 else ""
         return "" if self._in_headline(start, end) else word
 

@@ -1,5 +1,6 @@
 """The mentions of a document that comes without them."""
 
+import re
 from collections import defaultdict
 from functools import cached_property
 
@@ -11,6 +12,9 @@ from factsift.mentions.names import NameIndex
 from factsift.mentions.short_forms import resolve_short_forms
 from factsift.records import Tally
 from factsift.text.words import FUNCTION_WORDS
+
+_YEAR = re.compile(r"1[0-9]{3}|20[0-9]{2}")
+_MANY_YEARS = 10
 
 
 class MentionFinder:
@@ -30,7 +34,7 @@ class MentionFinder:
         context = Context(text, matches)
         matches, pieces = self._whole_names(context, matches)
         matches = resolve_short_forms(context, self._proper_names(context, matches), pieces, self._tally)
-        mentions = self._settle(text, matches)
+        mentions = self._settle(text, self._without_years(text, matches))
         shift = len(heading)
         kept = [
             Mention(start - shift, end - shift, entity) for start, end, entity in mentions if start >= body
@@ -59,32 +63,34 @@ class MentionFinder:
                 if word.lower() in FUNCTION_WORDS or (not is_name and context.is_common_word(word)):
                     common.append(match)
         self._drop("common words that open a sentence", text, common)
-        return sorted(set(matches).difference(common)) if common else matches
+        return _without(matches, common)
+
+    def _without_years(self, text: str, matches: list[Match]) -> list[Match]:
+        """A book called "1984" is not mentioned by every date of that year, only where it is quoted."""
+        years = [
+            match
+            for match in matches
+            if text[match.start : match.end] in self._titles_like_years
+            and not text.endswith(tuple("\"“'‘«*"), 0, match.start)
+        ]
+        self._drop("years that are also a name", text, years)
+        return _without(matches, years)
 
     def _settle(self, text: str, matches: list[Match]) -> list[Mention]:
-        """Decide doubtful matches by the entities that the document surely names."""
-        sure = {match: match.entities[0] for match in matches if not self._is_doubtful(text, match)}
-        present = set(sure.values())
-        chosen: dict[tuple[int, ...], int | None] = {}
-        mentions = []
-        for match in matches:
-            if match not in sure and match.entities not in chosen:
-                chosen[match.entities] = self._best_supported(match.entities, present)
-            entity = sure[match] if match in sure else chosen[match.entities]
-            if entity is not None:
-                mentions.append(Mention(match.start, match.end, entity))
-            elif len(match.entities) > 1:
-                self._drop("names that several entities share", text, [match])
-            else:
-                self._drop("numbers that are also a name", text, [match])
-        return mentions
-
-    def _is_doubtful(self, text: str, match: Match) -> bool:
-        """A shared name, or a number that names something else, as "1984" may a book."""
-        if len(match.entities) > 1:
-            return True
-        written, entity, entities = text[match.start : match.end], match.entities[0], self._kb.entities
-        return written.isdecimal() and written != entities.ids[entity] and not entities.types[entity]
+        """Decide shared names by the entities that the document surely names."""
+        candidates = {match.entities for match in matches}
+        present = {entities[0] for entities in candidates if len(entities) == 1}
+        chosen = {
+            entities: entities[0] if len(entities) == 1 else self._best_supported(entities, present)
+            for entities in candidates
+        }
+        unsettled = [match for match in matches if chosen[match.entities] is None]
+        self._drop("names that several entities share", text, unsettled)
+        return [
+            Mention(start, end, entity)
+            for start, end, entities in matches
+            if (entity := chosen[entities]) is not None
+        ]
 
     def _best_supported(self, entities: tuple[int, ...], present: set[int]) -> int | None:
         support = [(entity in present, len(self._neighbours[entity] & present)) for entity in entities]
@@ -99,9 +105,21 @@ class MentionFinder:
         return NameIndex(self._kb.entities, ignore_case=self._ignore_case)
 
     @cached_property
+    def _titles_like_years(self) -> set[str]:
+        """Such a name means the year itself if it is its own id, has a type, or is one of many."""
+        entities = self._kb.entities
+        listed = zip(entities.ids, entities.names, entities.types, strict=True)
+        titles = {name for id_, name, type_ in listed if _YEAR.fullmatch(name) and name != id_ and not type_}
+        return titles if len(titles) < _MANY_YEARS else set()
+
+    @cached_property
     def _neighbours(self) -> defaultdict[int, set[int]]:
         neighbours = defaultdict(set)
         for head, _, tail in self._kb.facts.tolist():
             neighbours[head].add(tail)
             neighbours[tail].add(head)
         return neighbours
+
+
+def _without(matches: list[Match], unwanted: list[Match]) -> list[Match]:
+    return sorted(set(matches).difference(unwanted)) if unwanted else matches

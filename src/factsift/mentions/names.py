@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from unicodedata import normalize
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, Implementation
 
 from factsift.mentions.mention import Match
 from factsift.records import Entities
@@ -30,7 +30,9 @@ class NameIndex:
         owners = defaultdict(list)
         for key, owner in zip(_fold_all([name for _, name in spellings]), spellings, strict=True):
             owners[key].append(owner)
-        self._automaton = AhoCorasick(list(owners))
+        # A DFA searches twice as fast, and takes some 500 bytes for each character of a name.
+        is_small = sum(map(len, owners)) < 200_000
+        self._automaton = AhoCorasick(list(owners), implementation=Implementation.DFA if is_small else None)
         self._owners = list(owners.values())
         self._ignore_case = ignore_case
         self._entities_of = lru_cache(1 << 17)(self._fitting_entities)

@@ -32,26 +32,39 @@ def resolve_short_forms(
     for match in matches:
         covered[match.start : match.end] = b"\1" * (match.end - match.start)
     for surname in sorted(filter(_may_be_surname, surnames)):
-        bearers: dict[tuple[int, ...], int] = {}  # who has been named in full, and where last
-        for start, end in _occurrences(text, surname):
-            match = by_end.get(end)
-            if match and match.start < start:
-                if _surname(text[match.start : end]):
-                    bearers[match.entities] = end
-            elif covered[start] and not match:
-                continue
-            elif given_name := context.name_before(start, end):
-                if _may_be_given_name(given_name):
-                    bearers[_UNLISTED] = end
-            elif _may_be_short(context, start, end, listed=match is not None):
-                bearers = {bearer: end for bearer, last in bearers.items() if end - last <= REACH}
-                if len(bearers) == 1 and _UNLISTED not in bearers:
-                    by_end[end] = Match(start, end, next(iter(bearers)))
-                    tally.count("short forms")
-                elif bearers and (match or len(bearers) > 1):
-                    by_end.pop(end, None)
-                    tally.drop("short forms of an unlisted name, or of several", examples=[surname])
+        for start, end, bearers in _bare_uses(context, surname, by_end, covered):
+            if len(bearers) == 1 and bearers != [_UNLISTED]:
+                by_end[end] = Match(start, end, bearers[0])
+                tally.count("short forms")
+            elif by_end.pop(end, None) or len(bearers) > 1:
+                tally.drop("short forms of an unlisted name, or of several", examples=[surname])
     return sorted(by_end.values())
+
+
+def _bare_uses(
+    context: Context, surname: str, by_end: dict[int, Match], covered: bytearray
+) -> Iterator[tuple[int, int, list[tuple[int, ...]]]]:
+    """Each use of the surname on its own that follows a full name, with all who have been so named."""
+    last_named: dict[tuple[int, ...], int] = {}
+    means_itself = False  # after "in Lowmere", an "Air Lowmere" does not change what "Lowmere" means
+    for start, end in _occurrences(context.text, surname):
+        listed = by_end.get(end)
+        if listed and listed.start < start:
+            if _surname(context.text[listed.start : end]):
+                last_named[listed.entities] = end
+        elif covered[start] and not listed:
+            continue
+        elif given_name := context.name_before(start, end):
+            if _may_be_given_name(given_name) and not means_itself:
+                last_named[_UNLISTED] = end
+        else:
+            bearers = [bearer for bearer, last in last_named.items() if end - last <= REACH]
+            if bearers and _may_be_short(context, start, end, listed=listed is not None):
+                last_named = dict.fromkeys(bearers, end)
+                yield start, end, bearers
+            elif listed:
+                means_itself = True
+                last_named.pop(_UNLISTED, None)
 
 
 def _surname(name: str) -> str:
@@ -83,7 +96,9 @@ def _occurrences(text: str, word: str) -> Iterator[tuple[int, int]]:
 
 
 def _may_be_short(context: Context, start: int, end: int, *, listed: bool) -> bool:
-    if context.word_before(start).lower() in ("the", "a", "an") or context.is_used_as_place(start):
+    if context.word_before(start).lower() in ("the", "a", "an", "mrs", "mrs.") or context.is_used_as_place(
+        start
+    ):
         return False
     if listed:
         return True

@@ -27,7 +27,7 @@ def sentence_starts(text: str) -> list[int]:
 
 
 def _ends_sentence(line: str, following: str) -> bool:
-    """sentencex takes a single line break for a space, which is wrong after a heading or an item of a list."""
+    """sentencex takes a single line break for a space, which is wrong after a heading or in a list."""
     if line.endswith((" .", "|")) or _BULLET.match(following):
         return True
     if not line or len(line) in _WRAPPED_WIDTHS or not following[:1].isupper():

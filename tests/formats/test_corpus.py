@@ -1,0 +1,68 @@
+import gzip
+
+import polars as pl
+import pytest
+
+from factsift.errors import InputError
+from factsift.formats.corpus import PASSAGE, read_documents
+from factsift.output import staged_file
+from factsift.records import Tally
+
+
+def read(corpus, tally=None):
+    return list(read_documents(corpus, tally or Tally(), "utf-8", lambda share: None))
+
+
+def test_a_folder(tmp_path):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "sub/a.txt.gz").write_bytes(gzip.compress(b"Packed."))
+    (tmp_path / "b.txt").write_text('\n{"id": 7, "text": "One."}\n\n{"text": "Two."}\n')
+    (tmp_path / "a.txt").write_bytes(b"\xef\xbb\xbf{{Plain}}\r\ntext.")
+    for name, content in {".hidden.txt": "No.", "facts.csv": "a,r,b", "empty.txt": ""}.items():
+        (tmp_path / name).write_text(content)
+    with staged_file(tmp_path / "facts.jsonl") as path:
+        path.write_text('{"head": "a"}')
+    tally = Tally()
+    assert [(document.id, document.text) for document in read(tmp_path, tally)] == [
+        ("a.txt", "{{Plain}}\r\ntext."),
+        ("7", "One."),
+        ("b.txt:4", "Two."),
+        ("sub/a.txt.gz", "Packed."),
+    ]
+    assert tally.examples == {
+        "files that are not text or JSON lines": ["facts.csv"],
+        "files that factsift wrote": ["facts.jsonl"],
+        "empty documents": ["empty.txt"],
+    }
+
+
+def test_lists_and_frames(tmp_path):
+    (tmp_path / "a.txt").write_text("One.")
+    for corpus in (["One."], [{"text": "One."}], pl.DataFrame({"text": ["One."]}), [str(tmp_path / "a.txt")]):
+        assert [document.text for document in read(corpus)] == ["One."]
+    with pytest.raises(InputError, match="no such file"):
+        read([str(tmp_path / "a.txt"), "missing.txt"])
+
+
+def test_a_long_text_is_cut_between_sentences():
+    text = "Ada left Ash. " * 20_000
+    passages = read([text])
+    assert "".join(passage.text for passage in passages) == text
+    for passage in passages:
+        assert len(passage.text) <= PASSAGE
+        assert text.startswith("Ada left", passage.start)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('{"text": "cut', "not valid JSON"),
+        ('{"body": "One."}', "its keys: body"),
+        ('[{"text": "One."}]', "found a list"),
+        ('{"text": "One.", "mentions": [{"start": 2, "end": 9}]}', "from 2 to 9"),
+    ],
+)
+def test_a_bad_line_is_named(tmp_path, line, message):
+    (tmp_path / "a.jsonl").write_text(f'{{"text": "Fine."}}\n{line}\n')
+    with pytest.raises(InputError, match=f"a.jsonl, line 2: .*{message}"):
+        read(tmp_path / "a.jsonl")

@@ -1,0 +1,161 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from factsift.formats.corpus import Document
+from factsift.kb.knowledge_base import read_knowledge_base
+from factsift.mentions.finder import MentionFinder
+from factsift.records import Tally
+
+
+def find(text, names, *, facts=None, title=""):
+    """The written form and id of each mention, and what was dropped. A lone name is its own id."""
+    rows = [(name, name) if isinstance(name, str) else name for name in names]
+    kb, tally = read_knowledge_base(facts, rows, tally=Tally()), Tally()
+    mentions = MentionFinder(kb, tally, ignore_case=False).find(Document("d", text, title))
+    return [(text[start:end], kb.entities.ids[entity]) for start, end, entity in mentions], tally.dropped
+
+
+def ids(text, names, **options):
+    return [id_ for _, id_ in find(text, names, **options)[0]]
+
+
+def test_the_longest_name_wins():
+    names = ["Lowmere", "Lowmere Rovers"]
+    assert ids("Lowmere Rovers left Lowmere.", names) == ["Lowmere Rovers", "Lowmere"]
+
+
+def test_a_longer_name_that_ends_inside_a_word_hides_no_shorter_one():
+    assert ids("They saw Lowmere roversmith.", ["Lowmere", "Lowmere rovers"]) == ["Lowmere"]
+
+
+def test_whole_words_in_a_fitting_case():
+    assert find("Ashford has ash trees.", ["Ash"]) == ([], {"names in another letter case": 1})
+    assert ids("The game was for us in the US.", ["The Game", "Us"]) == []
+    assert ids("She met the Quills over breast cancer.", ["The Quills", "Breast cancer"]) == [
+        "The Quills",
+        "Breast cancer",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("listed", "before", "written", "after"),
+    [
+        ("Ada Quill", "", "Ada Quill", "'s book"),
+        ("Ada Quill", "(", "Ada Quill", ")"),
+        ("Ada Quill", "WHY ", "ADA QUILL", " QUIT"),
+        ("Ada Quill", "Why ", "Ada Quill", " Quit the Mill"),
+        ("Ada Quill", "by ", "Ada\r\n  Quill", "."),
+        ("Ada Quill", "by ", "Ada\u00a0Quill", "."),
+        ("Ada Quill", "by ", "Ada Qu\u00adill", "."),
+        ("Ada Quill", "😀 İ, ", "Ada Quill", "."),
+        ("ada quill", "by ", "Ada Quill", "."),
+        ("Ada_Quill", "by ", "Ada Quill", "."),
+        ("Zoë", "by ", "Zoe\u0308", "."),
+        ("Zoe\u0308", "by ", "Zoë", "."),
+        ("O'Rusk", "by ", "O’Rusk", "."),
+        ("O’Rusk", "by ", "O'Rusk", "."),
+        ("Ash, Lowmere", "in ", "Ash , Lowmere", " ."),
+        ("杭州", "王小明出生在", "杭州", "。"),
+        ("東京", "彼は", "東京", "で生まれた。"),
+        ("ตาก", "เกิดที่", "ตาก", "เมื่อวาน"),
+        ("Quill", "She met President ", "Quill", " Tuesday."),
+        ("Lowmere", "In ", "Lowmere", " the mill shut."),
+        ("Lowmere", "She is Mayor of ", "Lowmere", "."),
+        ("Lowmere", "a ", "Lowmere", "-based mill"),
+        ("Ada Quill", "by the Danish ", "Ada Quill", "."),
+        ("Brin Mills", "said ", "Brin Mills", " CEO Bo Rusk."),
+    ],
+)
+def test_one_mention(listed, before, written, after):
+    assert find(before + written + after, [listed]) == ([(written, listed)], {})
+
+
+def test_no_match_across_paragraphs_or_without_an_accent():
+    assert ids("by Ada\n\nQuill and Zoe\u0308", ["Ada Quill", "Zoe"]) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It passes Lowmere Corner.",
+        "New Lowmere is large.",
+        "She ran the Duke of Lowmere Hotel.",
+        "She left the University of Lowmere.",
+        "David Lowmere was born there.",
+        "It was by J. Lowmere.",
+        "It was by Rusk-Lowmere.",
+    ],
+)
+def test_a_piece_of_a_longer_name_is_no_mention(text):
+    assert find(text, ["Lowmere"]) == ([], {"names inside a longer name": 1})
+
+
+def test_two_names_side_by_side():
+    assert ids("Then in Lowmere Ada met him.", ["Lowmere", "Ada"]) == ["Lowmere", "Ada"]
+    assert ids("He met Ada Lowmere there.", ["Lowmere", "Ada"]) == []
+
+
+def test_a_common_word_that_opens_a_sentence():
+    dropped = {"common words that open a sentence": 1}
+    assert find("It rained when she wrote It.", ["It"]) == ([("It", "It")], dropped)
+    assert ids("Reading is fun. She likes reading.", ["Reading"]) == []
+    assert ids("Reading is a town.", ["Reading"]) == ["Reading"]
+
+
+def test_a_year_is_not_a_title():
+    assert find('In 1941 she saw "1941".', [("e1", "1941")]) == (
+        [("1941", "e1")],
+        {"years that are also a name": 1},
+    )
+    assert ids("In 1941 she left.", ["1941"]) == ["1941"]
+    assert ids("In 1941 she left.", [("e1", "1941", "year")]) == ["e1"]
+
+
+def test_a_shared_name_is_settled_by_the_facts_or_skipped():
+    names = [("town", "Lowmere"), ("band", "Lowmere"), "Ada Quill", "Bo Rusk"]
+    facts = [("Ada Quill", "member_of", "band")]
+    assert ids("Ada Quill left Lowmere.", names, facts=facts) == ["Ada Quill", "band"]
+    assert find("Bo Rusk left Lowmere.", names, facts=facts) == (
+        [("Bo Rusk", "Bo Rusk")],
+        {"names that several entities share": 1},
+    )
+
+
+def test_a_shared_name_is_settled_by_another_name_of_the_same_entity():
+    names = [("town", "Lowmere"), ("club", "Lowmere Rovers"), ("club", "Lowmere")]
+    assert ids("Lowmere Rovers won. Then Lowmere lost.", names) == ["club", "club"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Ada Quill paints. Later Quill moved to Lowmere.", ["Ada Quill", "Ada Quill", "Lowmere"]),
+        ("Ada Quill paints. Dr. Quill is rich.", ["Ada Quill", "Ada Quill"]),
+        ("Quill paints. Ada Quill does too.", ["Ada Quill"]),
+        ("Ada Quill lives on Quill Street.", ["Ada Quill"]),
+        ("Ada Quill met Cy Quill. Then Quill left.", ["Ada Quill"]),
+        ("Ada Quill met Bo Quill. Then Quill left.", ["Ada Quill", "Bo Quill"]),
+        ("Di Lowmere paints. Then Lowmere died in Lowmere.", ["Di Lowmere", "Di Lowmere", "Lowmere"]),
+        ("He met David Lowmere. Then Lowmere left.", []),
+        ("In Lowmere, he took Air Lowmere. Lowmere is small.", ["Lowmere", "Lowmere"]),
+    ],
+)
+def test_short_forms(text, expected):
+    assert ids(text, ["Ada Quill", "Bo Quill", "Di Lowmere", "Lowmere"]) == expected
+
+
+@pytest.mark.parametrize("heading", ["", "Ada Quill\n\n"])
+def test_the_title_names_the_subject_and_is_no_mention(heading):
+    found = find(f"{heading}Quill paints.", ["Ada Quill"], title="Ada Quill")
+    assert found == ([("Quill", "Ada Quill")], {"names in a document's title": 1})
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(
+    st.text(max_size=12), st.lists(st.sampled_from([*" \n_İß😀\u0308\u200b.", "Ada", "Quill", "Ada Quill"]))
+)
+def test_offsets_slice_back_to_the_name(noise, parts):
+    found, _ = find(f"{noise}, and Ada Quill, {''.join(parts)}", ["Ada Quill"])
+    assert ("Ada Quill", "Ada Quill") in found
+    assert {"".join(filter(str.isalpha, written)) for written, _ in found} <= {"AdaQuill", "Quill"}
