@@ -42,6 +42,7 @@ def file(tmp_path):
         lines([("Subject", "Predicate", "Object"), *FACTS]),
         lines([("Head", "Relation", "Tail"), *FACTS], "{2},source,{0},{1}\n"),
         lines(FACTS),
+        lines(FACTS).replace(" ", "\xa0"),
         "My facts\n" + lines(FACTS, "{0}\t{2}\t{1}\n"),
         lines([HEADER, FACTS[0], ("007", "Born_In", "1e5"), ("null", "born_in ", "Ash; Lowmere")]),
     ],
@@ -90,6 +91,7 @@ def test_what_is_skipped_is_counted_with_its_line(file):
         ("", "empty"),
         ("head,relation,tail\n", "empty"),
         ("a,r,b\nc,s,d\n", "unclear which column"),
+        ("who,relation,what\na,r,b\n", "line 1: found no known header"),
         ("a,b\nc,d\n", "line 1: found no known header"),
         ("head,relation,tail\na,r,Ash, Lowmere\n", "line 2: expected 3 cells, found 4"),
         ('head,relation,tail\na,r,"b\nc,r,d\ne,r,f\n', "line 2: a quote is never closed"),
@@ -100,6 +102,11 @@ def test_what_is_skipped_is_counted_with_its_line(file):
 def test_a_bad_table(file, content, message):
     with pytest.raises(InputError, match=message):
         read(file(content))
+
+
+def test_the_column_names_of_a_frame_are_never_a_fact():
+    with pytest.raises(InputError, match="no known header"):
+        read(pl.DataFrame(FACTS, ["who", "did", "what"], orient="row"))
 
 
 def test_names_aliases_and_types(file):

@@ -15,6 +15,7 @@ from factsift.errors import InputError
 MAX_LINE = 50_000_000
 """The most characters that a line, and so a document, may have."""
 
+_NAME_THE_ENCODING = "Save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16"
 _GZIP = b"\x1f\x8b"
 _UNREADABLE = {
     b"version https://git-lfs": ("this is a Git LFS pointer, not the data", "Run `git lfs pull` to fetch it"),
@@ -58,11 +59,6 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
 
 def decode_lines(stream: io.BufferedReader, path: Path, encoding: str) -> Iterator[str]:
     """The lines of an open file, each with its own line ending."""
-    wrong_encoding = InputError(
-        f"the encoding is not {encoding}, or this is not a text file",
-        "Save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16",
-        source=path,
-    )
     try:
         codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
         text = io.TextIOWrapper(stream, codec, newline="")
@@ -74,13 +70,15 @@ def decode_lines(stream: io.BufferedReader, path: Path, encoding: str) -> Iterat
     try:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
             if "\0" in line:
-                raise wrong_encoding
+                problem = f"found a NUL character, so the encoding is not {encoding} or this is not text"
+                raise InputError(problem, _NAME_THE_ENCODING, source=path, line=number)
             if len(line) > MAX_LINE:
                 problem = f"the line has more than {MAX_LINE:,} characters"
                 raise InputError(problem, "Split it into shorter lines", source=path, line=number)
             yield line
     except UnicodeError as error:
-        raise wrong_encoding from error
+        problem = f"the encoding is not {encoding}, or this is not a text file"
+        raise InputError(problem, _NAME_THE_ENCODING, source=path) from error
 
 
 def read_lines(path: Path, encoding: str, on_read: Callable[[int], None] | None = None) -> Iterator[str]:

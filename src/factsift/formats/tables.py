@@ -16,9 +16,10 @@ from factsift.formats.files import decode_lines, is_path, open_bytes
 from factsift.formats.items import Origin, as_list, as_text, items_of
 
 Row = tuple[int, list[str]]
-"""A line number and its cells."""
+"""A line number and its cells. The column names of a data frame are line 0."""
 
 _DELIMITERS = "\t,;|"
+_PLAIN = str.maketrans("\xa0\u202f", "  ", "\ufeff\u200b")
 _TOP = 30  # the rows in which a header is sought
 
 
@@ -41,6 +42,12 @@ class Layout:
     def is_header(self, cells: list[str]) -> bool:
         places = dict(zip(self.columns, self.places_in(cells), strict=True))
         return all(places[column] is not None for column in self.required)
+
+    def may_be_data(self, row: Row) -> bool:
+        """Whether the first row of a table is data, and not a header that lacks a column."""
+        number, cells = row
+        titled = number == 0 or any(cell.lower() in self.required for cell in cells)
+        return not titled and len(self.required) <= len(cells) <= len(self.columns)
 
 
 @dataclass(frozen=True)
@@ -66,9 +73,11 @@ def read_table(source: Any, layout: Layout, encoding: str) -> Table:
         width = len(layout.columns)
         places = range(width)
         first = next((at for at, (_, cells) in enumerate(rows) if sum(map(bool, cells)) > 1), None)
-        if rows and (first is None or not len(layout.required) <= len(rows[first][1]) <= width):
+        if rows and (first is None or not layout.may_be_data(rows[first])):
             number, cells = rows[first or 0]
-            raise origin.error(f"found no known header, and the columns {str(cells)[:80]}", fix, number)
+            raise origin.error(
+                f"found no known header, and the columns {str(cells)[:80]}", fix, number or None
+            )
         rows = rows[first:] if isinstance(origin.source, Path) else rows
     else:
         titles = rows[header][1]
@@ -87,7 +96,7 @@ def read_table(source: Any, layout: Layout, encoding: str) -> Table:
 
 
 def _clean(cells: Sequence[str]) -> list[str]:
-    cleaned = [cell.strip() if cell.isascii() else cell.strip().strip("\ufeff\u200b") for cell in cells]
+    cleaned = [cell.strip() if cell.isascii() else cell.translate(_PLAIN).strip() for cell in cells]
     while cleaned and not cleaned[-1]:
         cleaned.pop()
     return cleaned

@@ -14,14 +14,14 @@ class Roster:
         self.names = [[] if name == id_ else [name] for id_, name in zip(known.ids, known.names, strict=True)]
         for entity, alias in known.aliases:
             self.names[entity] = [*(self.names[entity] or [self.ids[entity]]), alias]
-        self._numbers = {normalize("NFC", id_): number for number, id_ in enumerate(self.ids)}
+        self._numbers = {_key(id_): number for number, id_ in enumerate(self.ids)}
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def number(self, id_: str) -> int:
         """The number of an id, which joins the roster if it is new."""
-        number = self._numbers.setdefault(normalize("NFC", id_), len(self.ids))
+        number = self._numbers.setdefault(_key(id_), len(self.ids))
         if number == len(self.ids):
             self.ids.append(id_)
             self.names.append([])
@@ -36,3 +36,8 @@ class Roster:
         shown = [names[0] if names else id_ for id_, names in zip(self.ids, self.names, strict=True)]
         aliases = [(entity, alias) for entity, names in enumerate(self.names) for alias in names[1:]]
         return Entities(list(self.ids), shown, list(self.types), aliases)
+
+
+def _key(id_: str) -> str:
+    """Ids that differ only in their spaces, or in how their accents are stored, are one id."""
+    return normalize("NFC", " ".join(id_.split()))

@@ -1,7 +1,7 @@
 """What the words round a match say about it."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 
 from factsift.mentions.mention import Match
 from factsift.text import words
@@ -19,6 +19,7 @@ class Context:
 
     def __init__(self, text: str, matches: list[Match]) -> None:
         self.text = text
+        self._count = cache(text.count)
         self._by_start = {match.start: match for match in matches}
         self._by_end = {match.end: match for match in matches}
 
@@ -29,7 +30,7 @@ class Context:
     def is_common_word(self, word: str) -> bool:
         """Whether the word is a function word, or the document also writes it in lower case."""
         lower = word.lower()
-        return lower in words.FUNCTION_WORDS or (f" {lower}" in self.text and lower in self._vocabulary)
+        return lower in words.FUNCTION_WORDS or (self._count(f" {lower}") > 0 and lower in self._vocabulary)
 
     def word_before(self, start: int) -> str:
         """What stands before one space or hyphen, on the same line."""
@@ -63,7 +64,7 @@ class Context:
             return ""
         if self.opens_sentence(word_start) and (bare.endswith(("ly", "ing")) or self.is_common_word(bare)):
             # Any word has a capital here. Only a repeat of the two shows a name, such as "Billy Quill".
-            return word if self.text.count(self.text[word_start:end]) > 1 else ""
+            return word if self._count(self.text[word_start:end]) > 1 else ""
         return "" if self._in_headline(start, end) else word
 
     def is_piece_of_name(self, start: int, end: int) -> bool:
