@@ -10,12 +10,12 @@ import signal
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from factsift.errors import OutputError
 
-RECEIPTS = ".factsift"
+_RECEIPTS = ".factsift"
 
 
 @contextmanager
@@ -42,6 +42,19 @@ def staged_folder(target: Path, entries: Iterable[str]) -> Iterator[Path]:
         _publish(
             stage, target, stale=[file for file in files if not (stage / file.relative_to(target)).exists()]
         )
+
+
+def has_receipt(path: Path) -> bool:
+    """Whether factsift once wrote a file of this name."""
+    return _receipt(path).is_file()
+
+
+def optional_file(target: str | Path | None) -> AbstractContextManager[Path | None]:
+    return nullcontext() if target is None else staged_file(Path(target))
+
+
+def optional_folder(target: str | Path | None, entries: Iterable[str]) -> AbstractContextManager[Path | None]:
+    return nullcontext() if target is None else staged_folder(Path(target), entries)
 
 
 @contextmanager
@@ -77,14 +90,14 @@ def _refuse_foreign(target: Path) -> None:
         raise OutputError(f"{target} is a folder, and a file is to be written there. Choose another name.")
     if not target.exists() or (target.is_file() and not target.stat().st_size):
         return
-    if not _receipt(target).is_file():
+    if not has_receipt(target):
         raise OutputError(f"{target} exists and factsift did not write it. Move it, or choose another place.")
     if _digest(target) not in _receipt(target).read_text().split():
         raise OutputError(f"{target} was changed after factsift wrote it. Move it, or choose another place.")
 
 
 def _receipt(target: Path) -> Path:
-    return target.parent / RECEIPTS / f"{target.name}.sha256"
+    return target.parent / _RECEIPTS / f"{target.name}.sha256"
 
 
 def _digest(file: Path) -> str:

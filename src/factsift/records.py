@@ -145,13 +145,22 @@ class Dataset:
     @cached_property
     def labels(self) -> Array:
         """`(n_labels, 2)`: pair and relation of each known fact whose pair is here, sorted."""
+        return self.locate(self.facts)
+
+    def locate(self, facts: Array) -> Array:
+        """`labels`, for any facts about these entities."""
         width = len(self.entities.ids)
         keys = self.pairs.head.astype(np.int64) * width + self.pairs.tail
         order = np.argsort(keys)
-        wanted = self.facts[:, 0].astype(np.int64) * width + self.facts[:, 2]
+        wanted = facts[:, 0].astype(np.int64) * width + facts[:, 2]
         found = np.isin(wanted, keys)
         pairs = order[np.searchsorted(keys, wanted[found], sorter=order)]
-        return np.unique(np.column_stack([pairs, self.facts[found, 1]]), axis=0)
+        return np.unique(np.column_stack([pairs, facts[found, 1]]), axis=0)
+
+    def relation_numbers(self, relations: list[str]) -> Array:
+        """For each of the dataset's relations its place in that other list, or 0 if it is not there."""
+        numbers = {name: number for number, name in enumerate(relations)}
+        return np.array([numbers.get(name, 0) for name in self.relations])
 
     def select(self, pairs: Array) -> Dataset:
         """Only these distinct pairs, in this order. Sentences and facts are shared, not copied."""
@@ -192,3 +201,8 @@ class Scorer(Protocol):
     def relations(self) -> list[str]: ...
 
     def score(self, dataset: Dataset) -> Scores: ...
+
+
+class StorableScorer(Scorer, Protocol):
+    def state(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """A description for JSON, and arrays for safetensors."""

@@ -52,6 +52,9 @@ def computing(threads: int | None) -> Iterator[None]:
     """Let `spread` use this many threads inside the block."""
     import torch
 
+    # Once glibc has seen a block this large freed, it keeps freed memory for reuse. Until then it hands
+    # each batch's buffers back to the system, and the next batch pays for every page again.
+    torch.empty(31 << 20, dtype=torch.uint8)
     threads, torch_threads = choose_threads(threads), torch.get_num_threads()
     torch.set_num_threads(1)
     with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:

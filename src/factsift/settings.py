@@ -38,12 +38,13 @@ class Settings:
     superbag_size: int = 2
 
     # att+softlabel and att+rl
-    warmup_share: float = 0.3
+    warmup_share: float = 0.2
     na_confidence: float = 0.9
     relation_confidence: float = 0.7
     policy_epochs: int = 20
-    policy_rate: float = 0.02
+    policy_rate: float = 1.0
     target_rate: float = 0.5
+    joint_rate_factor: float = 1.0
 
     # sift
     name_width: int = 128

@@ -1,1 +1,59 @@
-"""The command line."""
+"""The command line: a thin skin over the Python verbs."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from factsift.cli import finding, studying
+from factsift.errors import FactsiftError
+from factsift.progress import show_progress
+
+app = App(
+    name="factsift",
+    help="Find the facts that your text states and your knowledge base lacks.",
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+)
+_COMMANDS: list[Callable[..., None]] = [
+    finding.demo,
+    finding.run,
+    finding.align,
+    studying.inspect,
+    finding.train,
+    studying.evaluate,
+    finding.extract,
+    studying.compare,
+    studying.tune,
+    studying.attention,
+]
+for order, command in enumerate(_COMMANDS):
+    app.command(command, sort_key=order)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status: 2 for whatever the user can fix."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            errors="backslashreplace"
+        )  # a name that the terminal cannot show is no failure
+    try:
+        with show_progress():
+            app(arguments, exit_on_error=False)
+        sys.stdout.flush()
+    except CycloptsError:
+        return 2
+    except FactsiftError as error:
+        print(f"factsift: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("factsift: stopped. Earlier output is untouched.", file=sys.stderr)
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would complain again on flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

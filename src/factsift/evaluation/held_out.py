@@ -20,7 +20,7 @@ class Gold:
 
     @classmethod
     def of_pairs(cls, dataset: Dataset, relations: list[str]) -> Gold:
-        return cls._of(dataset.labels, len(dataset.pairs), dataset.relations, relations)
+        return cls._of(dataset.labels, len(dataset.pairs), dataset, relations)
 
     @classmethod
     def of_rows(cls, dataset: Dataset, relations: list[str]) -> Gold:
@@ -29,18 +29,14 @@ class Gold:
         else:
             rows, offsets = take_parts(dataset.pairs.offsets, dataset.labels[:, 0])
             labels = np.column_stack([rows, dataset.labels[owners_of(offsets), 1]])
-        return cls._of(labels, len(dataset.rows), dataset.relations, relations)
+        return cls._of(labels, len(dataset.rows), dataset, relations)
 
     @classmethod
-    def _of(cls, labels: Array, n_items: int, own_relations: list[str], relations: list[str]) -> Gold:
-        numbers = {name: number for number, name in enumerate(relations)}
-        items, columns = (
-            labels[:, 0],
-            np.array([numbers.get(name, 0) for name in own_relations])[labels[:, 1]],
-        )
+    def _of(cls, labels: Array, n_items: int, dataset: Dataset, relations: list[str]) -> Gold:
+        items, columns = labels[:, 0], dataset.relation_numbers(relations)[labels[:, 1]]
         hits = np.zeros((n_items, len(relations) - 1), bool)
         hits[items[columns > 0], columns[columns > 0] - 1] = True
-        unseen = [own_relations[relation] for relation in np.unique(labels[columns == 0, 1])]
+        unseen = [dataset.relations[relation] for relation in np.unique(labels[columns == 0, 1])]
         return cls(hits, np.bincount(items, minlength=n_items), unseen)
 
     def auc(self, scores: Array) -> float:
@@ -49,6 +45,10 @@ class Gold:
 
     def rank(self, scores: Array, threshold: float | None = None) -> RankMetrics:
         return rank_metrics(scores[:, 1:].ravel(), self.hits.ravel(), int(self.counts.sum()), threshold)
+
+    def rank_at_best(self, scores: Array) -> RankMetrics:
+        """`rank` at the threshold with the best F1. For dev only."""
+        return self.rank(scores, self.rank(scores).best_threshold)
 
     def decide(self, scores: Array) -> tuple[Array, Array]:
         """With one prediction for each item, its best score: whether it is a relation, and a right one."""

@@ -38,14 +38,18 @@ class Vocabulary:
         return np.array([self._rows.get(word, UNKNOWN_NAME) for word in words], np.int32)[places]
 
 
+def joined_name(name: str) -> str:
+    return "_".join(name.lower().split())
+
+
 def stand_in(entities: Entities, entity: int, settings: Settings) -> str:
     if settings.names == "joined":
-        return "_".join(entities.names[entity].lower().split())
+        return joined_name(entities.names[entity])
     return f"<TYPE {entities.types[entity]}>"
 
 
 def count_words(dataset: Dataset, settings: Settings) -> Counter[str]:
-    """How often each word, in lower case, and each stand-in occurs in the sentences of the dataset's pairs."""
+    """How often each word, in lower case, and each stand-in occurs in the pairs' sentences."""
     sentences, pairs = dataset.sentences, dataset.pairs
     tokens, _ = take_parts(sentences.offsets, np.unique(dataset.rows.sentence))
     counts: Counter[str] = Counter()

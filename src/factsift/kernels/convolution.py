@@ -8,6 +8,8 @@ So each distinct word and position is multiplied by the filters once, and a toke
 as `(-1, 0, 1)`: the length of a tuple is known when compiling, so loops over it unroll.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -27,7 +29,7 @@ def aligned_zeros(size: int) -> Array:
 
 @njit
 def _project(table: Array, filters: Array, first_column: int, n_taps: int, out: Array) -> None:
-    """`out[row, tap] = table[row] @ filters[tap, first_column:]`, eight rows at a time to stay in registers."""
+    """`out[row, tap] = table[row] @ filters[tap, first_column:]`, eight rows at a time in registers."""
     last, stride = len(table) - 1, n_taps * LANES
     for row in range(0, len(table), 8):
         r0, r1, r2, r3 = row, min(row + 1, last), min(row + 2, last), min(row + 3, last)
@@ -138,21 +140,23 @@ def pooled_gradients(
                 at += tables[part].shape[1]
 
         for unit in range(width):
-            for piece in range(n_pieces):
-                if winners[row, piece, unit] < 0:
-                    continue
-                at, own = int(winners[row, piece, unit]) * stride, unit * window
-                slope = pooled_gradient[row, piece, unit]
-                bias_gradient[unit] += slope
-                for i in range(0, window, LANES):
-                    store(
-                        filter_gradient,
-                        own + i,
-                        load(filter_gradient, own + i) + load(tokens, at + i) * slope,
-                    )
-                    store(
-                        token_gradient, at + i, load(token_gradient, at + i) + load(filters, own + i) * slope
-                    )
+            # All pieces at once, so that the filter is read and its gradient written only once.
+            at0, slope0 = _winner(winners, pooled_gradient, row, 0, unit, stride)
+            at1, slope1 = _winner(winners, pooled_gradient, row, 1, unit, stride)
+            at2, slope2 = _winner(winners, pooled_gradient, row, 2, unit, stride)
+            bias_gradient[unit] += slope0 + slope1 + slope2
+            for i in range(0, window, LANES):
+                own = unit * window + i
+                pull = load(filter_gradient, own) + load(tokens, at0 + i) * slope0
+                store(
+                    filter_gradient,
+                    own,
+                    pull + load(tokens, at1 + i) * slope1 + load(tokens, at2 + i) * slope2,
+                )
+                weight = load(filters, own)
+                store(token_gradient, at0 + i, load(token_gradient, at0 + i) + weight * slope0)
+                store(token_gradient, at1 + i, load(token_gradient, at1 + i) + weight * slope1)
+                store(token_gradient, at2 + i, load(token_gradient, at2 + i) + weight * slope2)
 
         for token in range(length):
             at = (token + n_taps // 2) * stride
@@ -160,6 +164,14 @@ def pooled_gradients(
                 _add(gradients[part][ids[start + token, part]], token_gradient[at:], tables[part].shape[1])
                 at += tables[part].shape[1]
     return gradients[0], gradients[1], gradients[2], filter_gradient.reshape(filters.shape), bias_gradient
+
+
+@njit
+def _winner(winners: Array, gradient: Array, row: int, piece: int, unit: int, stride: int) -> tuple[int, Any]:
+    """Where a winner's window starts, and its gradient: zero for a piece that is empty or does not exist."""
+    if piece < winners.shape[1] and winners[row, piece, unit] >= 0:
+        return int(winners[row, piece, unit]) * stride, gradient[row, piece, unit]
+    return 0, np.float32(0)
 
 
 @njit

@@ -1,6 +1,7 @@
 """Rows of a dataset to the flat arrays of a batch. These run on the host for every device."""
 
 import numpy as np
+from numba import njit
 
 from factsift.kernels.simd import kernel
 from factsift.records import Array
@@ -56,19 +57,9 @@ def pack_tokens(
                 word = stand_ins[row, 0]
             elif place == tail and stand_ins[row, 1] >= 0:
                 word = stand_ins[row, 1]
-            to_head = min(place - head, 0) + max(place - head_end + 1, 0)
-            to_tail = min(place - tail, 0) + max(place - tail_end + 1, 0)
-            if place >= tail_end > head_end:
-                to_head -= tail_hidden
-            elif place < tail < head:
-                to_head += tail_hidden
-            if place >= head_end > tail_end:
-                to_tail -= head_hidden
-            elif place < head < tail:
-                to_tail += head_hidden
             ids[n, 0], places[n] = word, place
-            ids[n, 1] = min(max(to_head, -max_distance), max_distance) + max_distance
-            ids[n, 2] = min(max(to_tail, -max_distance), max_distance) + max_distance
+            ids[n, 1] = _distance(place, head, head_end, tail, tail_hidden, max_distance)
+            ids[n, 2] = _distance(place, tail, tail_end, head, head_hidden, max_distance)
             n += 1
             if place < min(head_end, tail_end):
                 cuts[row, 1] = n
@@ -76,6 +67,14 @@ def pack_tokens(
                 cuts[row, 2] = n
         cuts[row, 3] = n
     return ids[:n], cuts, places[:n]
+
+
+@njit
+def _distance(place: int, start: int, end: int, other: int, n_hidden: int, limit: int) -> int:
+    """From the mention `start:end`, not counting the hidden tokens after the other mention's start."""
+    if place < start:
+        return limit - min(start - place - n_hidden * (place <= other < start - n_hidden), limit)
+    return limit + min(max(place - end + 1 - n_hidden * (end <= other < place), 0), limit)
 
 
 @kernel

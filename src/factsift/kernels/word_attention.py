@@ -10,7 +10,7 @@ from factsift.records import Array
 def attend(
     states: Array, offsets: Array, query: Array, share: tuple[int, int], weights: Array, pooled: Array
 ) -> None:
-    """For a share of the segments: `weights = softmax(tanh(states) @ query)`, `pooled += weights @ states`."""
+    """For a share of segments: `weights = softmax(tanh(states) @ query)`, `pooled += weights @ states`."""
     width = states.shape[1]
     for segment in range(share[0], share[1]):
         tokens = range(offsets[segment], offsets[segment + 1])

@@ -1,6 +1,8 @@
 """A word table, an encoder and a selector: a trained neural system."""
 
 from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 import torch
@@ -40,6 +42,17 @@ class Network(nn.Module):
     def packer(self, dataset: Dataset) -> Packer:
         return Packer(dataset, self.vocabulary, self.settings)
 
+    def state(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        description = {
+            "relations": self.relations,
+            "settings": asdict(self.settings),
+            "words": self.vocabulary.words,
+        }
+        return description, {name: weight.cpu().numpy() for name, weight in self.state_dict().items()}
+
+    def copy_weights(self) -> dict[str, Tensor]:
+        return {name: weight.clone() for name, weight in self.state_dict().items()}
+
     def word_vectors(self, batch: Batch) -> Tensor:
         return self.table.index_select(0, beside(batch.words, self.table))
 
@@ -69,7 +82,7 @@ class Network(nn.Module):
             spread(score_chunk, list(chunks(offsets, size)))
         return Scores(pairs, rows)
 
-    def read(self, packer: Packer, rows: Array, reader: Callable[[Tensor], Tensor]) -> Tensor:
+    def read(self, packer: Packer, rows: Array, reader: Callable[[Tensor], Tensor] = Tensor.detach) -> Tensor:
         """`reader` of the rows' sentence vectors, batch by batch, without dropout or gradients."""
         self.eval()
         with torch.no_grad():

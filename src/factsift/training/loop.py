@@ -9,10 +9,11 @@ import numpy as np
 import torch
 
 from factsift.errors import TrainingError
+from factsift.evaluation.held_out import Gold
 from factsift.inputs.vocabulary import start_words
 from factsift.nn.network import Network
 from factsift.progress import step
-from factsift.records import Dataset, Scores, Vectors
+from factsift.records import Dataset, Vectors
 from factsift.settings import Settings
 from factsift.training.optimizer import Optimizer
 from factsift.training.strategies.base import Strategy
@@ -30,20 +31,12 @@ class Epoch:
     seconds: float
 
 
-@dataclass(frozen=True)
-class Dev:
-    """Held-out pairs, and how to turn their scores into the figure that chooses the checkpoint."""
-
-    dataset: Dataset
-    auc: Callable[[Scores], float]
-
-
 def train_network(
     system: NeuralSystem,
     dataset: Dataset,
     settings: Settings,
     *,
-    dev: Dev | None = None,
+    dev: Dataset | None = None,
     vectors: Vectors | None = None,
     seed: int = 0,
     device: torch.device | str = "cpu",
@@ -55,7 +48,7 @@ def train_network(
     settings = replace(settings, word_width=table.shape[1])
     network = system.build(vocabulary, table, dataset.relations, settings, seed).to(device)
     strategy, optimizer = system.method.strategy(network, network.packer(dataset), rng), Optimizer(network)
-    dev_packer = dev and network.packer(dev.dataset)
+    judge = None if dev is None else (network.packer(dev), Gold.of_pairs(dev, network.relations))
     steps_per_epoch = math.ceil(strategy.bags_per_epoch / strategy.batch_size)
     n_epochs = settings.epochs or int(np.clip(round(_STEPS / steps_per_epoch), _FEWEST_EPOCHS, _MOST_EPOCHS))
 
@@ -64,12 +57,9 @@ def train_network(
         for epoch in range(n_epochs):
             start = time.perf_counter()
             loss, n_rows = _train_epoch(strategy, optimizer, epoch, n_epochs, advance)
-            auc = dev.auc(network.score_packed(dev_packer)) if dev and dev_packer else None
-            if auc is not None and auc >= best_auc:
-                best_auc, best_weights = (
-                    auc,
-                    {name: value.clone() for name, value in network.state_dict().items()},
-                )
+            auc = judge[1].auc(network.score_packed(judge[0]).pairs) if judge else None
+            if auc is not None and auc >= best_auc and not strategy.warming_up:
+                best_auc, best_weights = auc, network.copy_weights()
             history.append(Epoch(loss, auc, n_rows, time.perf_counter() - start))
     if best_weights:
         network.load_state_dict(best_weights)
@@ -90,7 +80,8 @@ def _train_epoch(
             raise _diverged("loss", epoch)
         loss.backward()
         assert words.grad is not None
-        optimizer.step(batch.words, words.grad, (epoch + number / len(batches)) / n_epochs)
+        share_left = 1 - (epoch + number / len(batches)) / n_epochs if network.settings.falling_rate else 1
+        optimizer.step(batch.words, words.grad, share_left * strategy.rate_factor)
         advance(1 / len(batches))
     strategy.end_epoch()
     # Max pooling passes over a NaN, so a finite loss does not prove finite weights.

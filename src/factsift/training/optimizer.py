@@ -1,5 +1,8 @@
 """The update of a network's weights: dense for its layers, sparse for its words."""
 
+from collections.abc import Callable
+from functools import partial
+
 import torch
 from torch import Tensor
 
@@ -11,6 +14,12 @@ from factsift.records import Array
 # Where a word's sum of squares starts, so that a rare word does not take a full step on a faint gradient.
 _FIRST_SQUARE = 1e-8
 
+_DENSE: dict[str, Callable[..., torch.optim.Optimizer]] = {
+    "adam": partial(torch.optim.Adam, fused=True),
+    "adadelta": partial(torch.optim.Adadelta, rho=0.95),
+    "sgd": torch.optim.SGD,
+}
+
 
 class Optimizer:
     """The layers follow the `optimizer` setting. The words of a batch get row-wise Adagrad at `word_rate`."""
@@ -18,18 +27,13 @@ class Optimizer:
     def __init__(self, network: Network) -> None:
         self._settings, self._table = network.settings, network.table
         self._squares = self._table.new_full((len(self._table),), _FIRST_SQUARE)
-        kind, options = {
-            "adam": (torch.optim.Adam, {"fused": True}),
-            "adadelta": (torch.optim.Adadelta, {"rho": 0.95}),
-            "sgd": (torch.optim.SGD, {}),
-        }[self._settings.optimizer]
         weights = [weight for weight in network.parameters() if weight.requires_grad]
-        self._dense = kind(
-            weights, self._settings.learning_rate, weight_decay=self._settings.weight_decay, **options
+        self._dense = _DENSE[self._settings.optimizer](
+            weights, self._settings.learning_rate, weight_decay=self._settings.weight_decay
         )
 
-    def step(self, words: Array, word_gradient: Tensor, share_done: float) -> None:
-        scale = 1 - share_done if self._settings.falling_rate else 1
+    def step(self, words: Array, word_gradient: Tensor, scale: float) -> None:
+        """One update, with both rates times `scale`."""
         self._dense.param_groups[0]["lr"] = self._settings.learning_rate * scale
         self._dense.step()
         self._dense.zero_grad()

@@ -1,6 +1,5 @@
 """The neural systems by name. To add one, write its module and enter it in a table here."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import torch
@@ -22,6 +21,7 @@ from factsift.records import Array
 from factsift.settings import Settings
 from factsift.training.strategies.base import Strategy
 from factsift.training.strategies.pairs import PairStrategy
+from factsift.training.strategies.reinforcement import ReinforcementStrategy
 from factsift.training.strategies.soft_labels import SoftLabelStrategy
 from factsift.training.strategies.superbags import SuperbagStrategy
 
@@ -35,14 +35,14 @@ class Method:
 
 @dataclass(frozen=True)
 class NeuralSystem:
-    encoder: Callable[..., Encoder]
+    encoder: type[Encoder]
     method: Method
     defaults: Settings = field(default_factory=Settings)
 
     def build(
         self, vocabulary: Vocabulary, table: Array, relations: list[str], settings: Settings, seed: int
     ) -> Network:
-        attends = isinstance(self.encoder, type) and issubclass(self.encoder, self.method.word_attention)
+        attends = issubclass(self.encoder, self.method.word_attention)
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
             encoder = self.encoder(settings, word_attention=attends)
@@ -69,6 +69,7 @@ METHODS: dict[str, Method] = {
     "c2sa": Method(CrossBagSelector, SuperbagStrategy, _RECURRENT),
     "c2sa-dot": Method(CrossBagDotSelector, SuperbagStrategy, _RECURRENT),
     "att+softlabel": Method(AttentionSelector, SoftLabelStrategy),
+    "att+rl": Method(AttentionSelector, ReinforcementStrategy),
 }
 
 WHOLE_SYSTEMS: dict[str, NeuralSystem] = {

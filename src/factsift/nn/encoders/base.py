@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from factsift.inputs.batch import Batch
-from factsift.nn.segments import beside
+from factsift.nn.segments import Segments, beside
 from factsift.settings import Settings
 
 
@@ -17,8 +17,9 @@ class Encoder(nn.Module):
 
     width: int
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, word_attention: bool) -> None:
         super().__init__()
+        self.word_attention = word_attention
         self.token_width = settings.word_width + 2 * settings.position_width
         self.positions = nn.Parameter(
             torch.randn(2, 2 * settings.max_distance + 1, settings.position_width) / 2
@@ -32,3 +33,9 @@ class Encoder(nn.Module):
     def word_weights(self, batch: Batch, words: Tensor) -> Tensor | None:
         """`(n_tokens,)`, if the encoder has word attention."""
         return None
+
+
+def name_vectors(batch: Batch, words: Tensor) -> Tensor:
+    """`(n_rows, 2 * word_width)`: the mean word vector of the head's mention, then of the tail's."""
+    vectors = words.index_select(0, beside(batch.name_ids, words))
+    return Segments(batch.name_offsets, words).mean(vectors).view(len(batch.cuts), -1)

@@ -27,7 +27,7 @@ class CNNEncoder(Encoder):
     cut_columns: ClassVar[list[int]] = [0, 3]
 
     def __init__(self, settings: Settings, *, word_attention: bool) -> None:
-        super().__init__(settings)
+        super().__init__(settings, word_attention=word_attention)
         self.width = settings.hidden_width * (len(self.cut_columns) - 1)
         bound = (settings.window * self.token_width) ** -0.5
         shape = (settings.hidden_width, settings.window, self.token_width)

@@ -26,8 +26,8 @@ class RecurrentEncoder(Encoder):
     query: Tensor
 
     def __init__(self, settings: Settings, *, word_attention: bool) -> None:
-        super().__init__(settings)
-        self.width, self.word_attention = settings.hidden_width, word_attention
+        super().__init__(settings, word_attention=word_attention)
+        self.width = settings.hidden_width
         self.rnn = self.cell(self.token_width, self.width, bidirectional=True)
         self.query = nn.Parameter(torch.zeros(self.width), requires_grad=word_attention)
 

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from factsift.inputs.batch import Batch
+from factsift.nn.encoders.base import name_vectors
 from factsift.nn.encoders.cnn import PCNNEncoder
-from factsift.nn.segments import Segments, beside
 from factsift.settings import Settings
 
 
@@ -18,6 +18,5 @@ class SiftEncoder(PCNNEncoder):
         self.names = nn.Linear(2 * settings.word_width, settings.name_width)
 
     def forward(self, batch: Batch, words: Tensor) -> Tensor:
-        vectors = words.index_select(0, beside(batch.name_ids, words))
-        names = Segments(batch.name_offsets, words).mean(vectors).view(len(batch.cuts), -1)
-        return torch.cat([super().forward(batch, words), self.names(names).relu()], 1)
+        names = self.names(name_vectors(batch, words)).relu()
+        return torch.cat([super().forward(batch, words), names], 1)

@@ -59,6 +59,10 @@ def bags_by_fact(dataset: Dataset) -> TrainingBags:
 class Strategy:
     """Every bag once in each epoch, in a new order, with cross-entropy to its distant label."""
 
+    has_warmup = False  # whether it first trains the plain way. Those epochs give no checkpoint
+    warming_up = False
+    rate_factor = 1.0
+
     def __init__(self, network: Network, packer: Packer, rng: np.random.Generator) -> None:
         self.network, self.packer, self.rng, self.settings = network, packer, rng, network.settings
         self.bags = self.make_bags(packer.dataset)
@@ -74,6 +78,11 @@ class Strategy:
 
     def start_epoch(self, epoch: int, n_epochs: int) -> list[tuple[Array, Bags]]:
         """The epoch's batches: for each, its rows and how they are grouped."""
+        n_warmup = min(n_epochs - 1, max(1, round(n_epochs * self.settings.warmup_share)))
+        self.warming_up = self.has_warmup and epoch < n_warmup
+        return self.batches_of_epoch()
+
+    def batches_of_epoch(self) -> list[tuple[Array, Bags]]:
         return list(self.batches(self.bags.sample(self.settings.max_bag_size, self.rng)))
 
     def batches(self, bags: TrainingBags) -> Iterator[tuple[Array, Bags]]:
@@ -88,7 +97,3 @@ class Strategy:
 
     def end_epoch(self) -> None:
         """Called before the network is judged on dev."""
-
-    def warmup_epochs(self, n_epochs: int) -> int:
-        """For strategies that need a classifier to start from. The last epoch is never one of them."""
-        return min(n_epochs - 1, max(1, round(n_epochs * self.settings.warmup_share)))

@@ -6,22 +6,17 @@ from torch.nn.functional import cross_entropy
 
 from factsift.inputs.batch import Bags
 from factsift.nn.segments import beside
-from factsift.records import Array
 from factsift.training.strategies.base import Strategy
 
 
 class SoftLabelStrategy(Strategy):
     """After the warm-up, the target is `argmax_r [p_r + c max(p) 1(r = label)]`, anew at every step."""
 
-    warmed_up = False
-
-    def start_epoch(self, epoch: int, n_epochs: int) -> list[tuple[Array, Bags]]:
-        self.warmed_up = epoch >= self.warmup_epochs(n_epochs)
-        return super().start_epoch(epoch, n_epochs)
+    has_warmup = True
 
     def loss(self, logits: Tensor, bags: Bags) -> Tensor:
         labels = beside(bags.labels, logits)
-        if self.warmed_up:
+        if not self.warming_up:
             confidence = torch.where(
                 labels == 0, self.settings.na_confidence, self.settings.relation_confidence
             )

@@ -8,7 +8,7 @@ from importlib.resources import files
 from itertools import product
 from typing import Any, Literal
 
-from factsift.demo.dice import Dice
+from factsift.invented.dice import Dice
 
 HIDDEN_SHARE = 0.3
 UNSTATED_SHARE = 0.1  # of the known facts
@@ -59,7 +59,7 @@ class World:
 
 
 def load_wording() -> dict[str, Any]:
-    return tomllib.loads(files("factsift.demo").joinpath("wording.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(files("factsift.invented").joinpath("wording.toml").read_text(encoding="utf-8"))
 
 
 def invent_world(wording: dict[str, Any], dice: Dice) -> World:

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from factsift.demo.dice import Dice
-from factsift.demo.prose import Chronicler
-from factsift.demo.world import Fact, invent_world, load_wording
+from factsift.invented.dice import Dice
+from factsift.invented.prose import Chronicler
+from factsift.invented.world import Fact, invent_world, load_wording
 
 SEED = 7
 

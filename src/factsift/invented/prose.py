@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Any
 
-from factsift.demo.dice import Dice
-from factsift.demo.world import Entity, Fact, Relation, World
+from factsift.invented.dice import Dice
+from factsift.invented.world import Entity, Fact, Relation, World
 
 STATEMENTS_PER_FACT = (1, 1, 2, 2, 3, 4)
 PASSING_PER_FACT = (0, 0, 0, 1, 1, 2)

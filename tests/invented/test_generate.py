@@ -7,8 +7,8 @@ from itertools import permutations
 
 import pytest
 
-from factsift.demo.generate import write_demo_inputs
-from factsift.demo.world import load_wording
+from factsift.invented.generate import write_demo_inputs
+from factsift.invented.world import load_wording
 
 
 def rows(path):

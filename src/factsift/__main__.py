@@ -1,0 +1,5 @@
+"""`python -m factsift`."""
+
+from factsift.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,106 @@
+"""`compare`: several systems and seeds on the same data, side by side."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import fields
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from factsift.api.train import open_training_data, train_model
+from factsift.bags.data import open_data
+from factsift.errors import InputError, SettingsError, TrainingError
+from factsift.experiments.comparison import COMPARISON_FILES, Comparison, Trial, compare_trials
+from factsift.extractor.evaluation import Level, SentenceChoice, bags_to_judge
+from factsift.extractor.model import Model, load
+from factsift.output import optional_folder
+from factsift.progress import note
+from factsift.runtime import choose_device, computing
+from factsift.training.config import Config
+from factsift.training.recipe import choose_recipe
+from factsift.training.trainer import Trainer
+from factsift.training.vectors import VectorSource
+
+
+def compare(
+    train: Any,
+    test: Any,
+    systems: str | Sequence[str],
+    *,
+    out: str | Path | None = None,
+    dev: Any = None,
+    seeds: int = 1,
+    level: Level = "pair",
+    sentences: SentenceChoice | None = None,
+    config: Config = None,
+    vectors: str | Path | None = None,
+    seed: int = 0,
+    epochs: int | None = None,
+    na: str | None = None,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+    device: str = "cpu",
+) -> Comparison:
+    """Train each system with `seeds` seeds from `seed` on, and judge all on the same test bags.
+
+    Each model is saved in `out` as it finishes, and used again whenever its data and recipe are the same.
+    So a stopped comparison resumes, and another `test`, `level` or `sentences` trains nothing.
+    """
+    names = [name for name in (systems.split(",") if isinstance(systems, str) else systems) if name.strip()]
+    if not names or seeds < 1:
+        raise SettingsError("A comparison needs one system or more, and one seed or more.")
+    recipes = [choose_recipe(name, config, vectors, seed + i, epochs) for name in names for i in range(seeds)]
+    place, trials, failures = choose_device(device), [], {}
+    with optional_folder(out, COMPARISON_FILES) as folder, computing(threads):
+        training, held_out = open_training_data(train, dev, na=na, encoding=encoding)
+        judged = bags_to_judge(open_data(test, na=na, encoding=encoding), level, sentences, seed)
+        source, data_digest = VectorSource(training, held_out), _digest([training, held_out])
+
+        for recipe in dict.fromkeys(recipes):
+            home = None if out is None else Path(out, "models", recipe.system, f"seed-{recipe.seed}")
+            trainer = Trainer(recipe, source.vectors_for(recipe), place)
+            fingerprint = _digest([version("factsift"), recipe.describe(), trainer.vectors, data_digest])
+            model = _saved_model(home, fingerprint, device)
+            if model is None:
+                try:
+                    model = train_model(trainer, training, held_out)
+                except TrainingError as error:
+                    failures[f"{recipe.system}, seed {recipe.seed}"] = str(error)
+                    continue
+                model.training["fingerprint"] = fingerprint
+                if home:
+                    model.save(home)
+            evaluation = model.evaluate(judged, level=level, threads=threads)
+            trials.append(Trial.of(recipe, model.training["seconds"], evaluation, seed))
+        if not trials:
+            raise TrainingError(next(iter(failures.values())))
+        comparison = compare_trials(trials, failures, sentences)
+        if folder:
+            comparison.write(folder)
+    return comparison
+
+
+def _digest(content: Any) -> str:
+    """A hash of nested records and their arrays."""
+
+    def plain(part: Any) -> Any:
+        if isinstance(part, np.ndarray):
+            return hashlib.sha256(np.ascontiguousarray(part).data).hexdigest()
+        # A tally describes the reading of the data, not the data.
+        return [getattr(part, field.name) for field in fields(part) if field.name != "tally"]
+
+    return hashlib.sha256(json.dumps(content, default=plain).encode()).hexdigest()
+
+
+def _saved_model(home: Path | None, fingerprint: str, device: str) -> Model | None:
+    try:
+        model = home and load(home, device=device)
+    except InputError:
+        return None
+    if not model or model.training.get("fingerprint") != fingerprint:
+        return None
+    note(f"Already trained: {home}")
+    return model

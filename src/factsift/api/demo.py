@@ -1,0 +1,30 @@
+"""`demo`: the whole job on an invented corpus."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import polars as pl
+
+from factsift.api.run import RUN_FILES, Run, run
+from factsift.invented.generate import write_demo_inputs
+from factsift.output import optional_folder
+
+NOTICE = "This is the demo. Its people, places, books and facts are all invented."
+
+
+def demo(*, out: str | Path | None = None, **options: Any) -> Run:
+    """`run` on invented text, with `options` as for `run`. `out` also gets the input files, in `input/`."""
+    with optional_folder(out, RUN_FILES) as folder, TemporaryDirectory() as scratch:
+        inputs = write_demo_inputs(Path(scratch))
+        result = run(inputs.corpus, inputs.facts, entities=inputs.entities, **options)
+        hidden = pl.read_csv(inputs.hidden)
+        n_found = len(result.facts.join(hidden, on=hidden.columns))
+        check = {"notice": NOTICE, "hidden_facts": len(hidden), "hidden_facts_found": n_found}
+        result = replace(result, metrics=result.metrics | check)
+        if folder:
+            result.write(folder)
+            shutil.copytree(scratch, folder / "input")
+    return result

@@ -1,0 +1,91 @@
+"""`train`: labelled data to a model."""
+
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from factsift.bags.data import open_data
+from factsift.bags.split import pair_keys
+from factsift.errors import InputError
+from factsift.evaluation.held_out import Gold
+from factsift.extractor.model import Model
+from factsift.extractor.storage import MODEL_FILES, write_model
+from factsift.output import optional_folder
+from factsift.records import Dataset
+from factsift.runtime import choose_device, computing
+from factsift.training.config import Config
+from factsift.training.recipe import choose_recipe
+from factsift.training.trainer import Trainer, hold_out
+from factsift.training.vectors import VectorSource
+
+_THRESHOLD_WITHOUT_DEV = 0.5
+
+
+def train(
+    data: Any,
+    *,
+    out: str | Path | None = None,
+    dev: Any = None,
+    system: str | None = None,
+    config: Config = None,
+    vectors: str | Path | None = None,
+    seed: int = 0,
+    epochs: int | None = None,
+    na: str | None = None,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+    device: str = "cpu",
+) -> Model:
+    """Train a system. The epoch and the threshold are chosen on `dev`, or else on a tenth of the pairs."""
+    recipe, place = choose_recipe(system, config, vectors, seed, epochs), choose_device(device)
+    with optional_folder(out, MODEL_FILES) as folder, computing(threads):
+        training, held_out = open_training_data(data, dev, na=na, encoding=encoding)
+        trainer = Trainer(recipe, VectorSource(training, held_out).vectors_for(recipe), place)
+        model = train_model(trainer, training, held_out)
+        if folder:
+            write_model(model, folder)
+    return model
+
+
+def open_training_data(
+    data: Any, dev: Any, *, na: str | None, encoding: str
+) -> tuple[Dataset, Dataset | None]:
+    training = open_data(data, na=na, encoding=encoding)
+    if dev is None:
+        return hold_out(training)
+    held_out = open_data(dev, na=na, encoding=encoding)
+    if len(training.labels) and not Gold.of_pairs(held_out, training.relations).hits.any():
+        raise InputError(
+            "The dev data has no fact with a relation of the training data",
+            "Give dev data that has some, or leave out --dev",
+        )
+    return training, held_out
+
+
+def train_model(trainer: Trainer, training: Dataset, dev: Dataset | None) -> Model:
+    recipe, start = trainer.recipe, time.perf_counter()
+    scorer, history = trainer.fit(training, dev, f"Training {recipe.system}")
+    seconds, trained_pairs = time.perf_counter() - start, np.unique(pair_keys(training).view(np.int64))
+    threshold, figures = _THRESHOLD_WITHOUT_DEV, None
+    if dev is not None:
+        ranking = Gold.of_pairs(dev, scorer.relations).rank_at_best(scorer.score(dev).pairs)
+        n_shared = int(np.isin(pair_keys(dev).view(np.int64), trained_pairs).sum())
+        threshold, figures = ranking.best_threshold, ranking.as_dict() | {"pairs_seen_in_training": n_shared}
+    return Model(
+        system=recipe.system,
+        scorer=scorer,
+        entities=training.entities,
+        threshold=threshold,
+        trained_pairs=trained_pairs,
+        training={
+            "settings": recipe.describe(),
+            "counts": training.tally.counts,
+            "dropped": training.tally.dropped,
+            "dev": figures,
+            "epochs": [asdict(epoch) for epoch in history],
+            "seconds": seconds,
+        },
+    )

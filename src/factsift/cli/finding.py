@@ -1,0 +1,106 @@
+"""The commands that lead from text to new facts."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import factsift as fs
+from factsift.cli import options as o
+from factsift.cli import printing
+
+
+def demo(
+    *,
+    out: Annotated[
+        Path | None, Parameter(help="Write what `run` writes, and the input, to this folder.")
+    ] = None,
+    system: o.System = None,
+    listing: o.Listing = o.LISTING,
+    training: o.Training = o.TRAINING,
+    computing: o.Computing = o.COMPUTING,
+) -> None:
+    """Do the whole job on a small invented corpus."""
+    result = fs.demo(out=out, system=system, **vars(listing), **vars(training), **vars(computing))
+    printing.print_run(result, out)
+
+
+def run(
+    corpus: o.Corpus,
+    /,
+    *,
+    kb: o.Facts,
+    out: o.OutFolder,
+    entities: o.Names = None,
+    system: o.System = None,
+    encoding: o.Encoding = "utf-8",
+    listing: o.Listing = o.LISTING,
+    training: o.Training = o.TRAINING,
+    computing: o.Computing = o.COMPUTING,
+) -> None:
+    """Turn text and known facts into ranked new facts with evidence."""
+    options = vars(listing) | vars(training) | vars(computing)
+    result = fs.run(corpus, kb, entities=entities, out=out, system=system, encoding=encoding, **options)
+    printing.print_run(result, out)
+
+
+def align(
+    corpus: o.Corpus,
+    /,
+    *,
+    kb: o.Facts,
+    out: o.OutFolder,
+    entities: o.Names = None,
+    jsonl: Annotated[
+        Path | None, Parameter(help="Also write every row to this file, as OpenNRE lines.")
+    ] = None,
+    encoding: o.Encoding = "utf-8",
+    threads: o.Threads = None,
+) -> None:
+    """Turn text and known facts into a labelled dataset."""
+    o.limit_polars(threads)
+    dataset = fs.align(
+        corpus, kb, entities=entities, out=out, jsonl=jsonl, encoding=encoding, threads=threads
+    )
+    printing.print_counts(vars(dataset.tally))
+    printing.print_rare_relations(fs.inspect(dataset).relations.to_dicts())
+    printing.say(f"Wrote {out}" + (f" and {jsonl}" if jsonl else ""))
+
+
+def train(
+    data: o.Data,
+    /,
+    *,
+    out: o.OutFolder,
+    dev: o.Dev = None,
+    system: o.System = None,
+    training: o.Training = o.TRAINING,
+    records: o.Records = o.RECORDS,
+    computing: o.Computing = o.COMPUTING,
+) -> None:
+    """Train a system on labelled data."""
+    model = fs.train(
+        data, out=out, dev=dev, system=system, **vars(training), **vars(records), **vars(computing)
+    )
+    printing.print_training(model)
+    printing.say(f"Wrote {out}")
+
+
+def extract(
+    model: o.ModelFolder,
+    corpus: o.Corpus,
+    /,
+    *,
+    out: Annotated[Path, Parameter(help="The file to write: JSON lines if it ends in .jsonl, or else CSV.")],
+    kb: Annotated[Path | None, Parameter(help="Known facts to leave out.")] = None,
+    entities: Annotated[Path | None, Parameter(help="Names to add to those that the model has.")] = None,
+    encoding: o.Encoding = "utf-8",
+    listing: o.Listing = o.LISTING,
+    computing: o.Computing = o.COMPUTING,
+) -> None:
+    """Find facts in text with a trained model."""
+    options = vars(listing) | vars(computing)
+    result = fs.extract(model, corpus, out=out, kb=kb, entities=entities, encoding=encoding, **options)
+    printing.print_counts(vars(result.tally))
+    printing.print_facts(result.facts)
+    printing.say(f"Wrote {out}")

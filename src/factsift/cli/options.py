@@ -1,0 +1,88 @@
+"""Options that several commands share. Their names are those of the Python verbs' arguments."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+Corpus = Annotated[
+    list[Path], Parameter(help="Files or folders of plain text or JSON lines, gzipped or not.")
+]
+Data = Annotated[Path, Parameter(help="A dataset folder, or a file of OpenNRE lines.")]
+ModelFolder = Annotated[Path, Parameter(help="A model folder.")]
+Facts = Annotated[Path, Parameter(help="The known facts: a table of head, relation, tail.")]
+Names = Annotated[
+    Path | None, Parameter(help="A table of id, name and maybe type. Without it, ids are names.")
+]
+OutFolder = Annotated[Path, Parameter(help="The folder to write.")]
+Dev = Annotated[
+    Path | None, Parameter(help="Data for choosing the epoch and threshold. Default: a tenth of the pairs.")
+]
+System = Annotated[
+    str | None,
+    Parameter(help="sift (the default), ENCODER+METHOD such as pcnn+att, mintz, multir or mimlre."),
+]
+Encoding = Annotated[str, Parameter(help="The encoding of the input files.")]
+Threads = Annotated[int | None, Parameter(help="Default: the cores of this machine, up to 8.")]
+Json = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
+Level = Annotated[
+    Literal["pair", "sentence"], Parameter(help="Judge each pair, or each sentence on its own.")
+]
+Sentences = Annotated[
+    Literal["one", "two", "all"] | None,
+    Parameter(help="Keep the pairs with two sentences or more, and of each use one, two or all."),
+]
+
+
+@Parameter(name="*", group="Listing")
+@dataclass(frozen=True, kw_only=True)
+class Listing:
+    top: Annotated[int | None, Parameter(help="List the best N. Default: those above the dev threshold.")] = (
+        None
+    )
+    mirrors: Annotated[bool, Parameter(help="Also list facts that are a known fact read backwards.")] = False
+
+
+@Parameter(name="*", group="Training")
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    config: Annotated[
+        str | None, Parameter(help="A TOML or JSON file of settings, or a shipped one's name.")
+    ] = None
+    vectors: Annotated[
+        str | None, Parameter(help="A GloVe, word2vec or fastText file, or 'corpus' to learn some.")
+    ] = None
+    seed: Annotated[int, Parameter(help="The same seed, input and threads give the same output.")] = 0
+    epochs: Annotated[
+        int | None, Parameter(help="Run exactly this many. Default: by the size of the data.")
+    ] = None
+
+
+@Parameter(name="*", group="Reading")
+@dataclass(frozen=True, kw_only=True)
+class Records:
+    na: Annotated[
+        str | None, Parameter(help="The label that means no relation, if it is not a usual one.")
+    ] = None
+    encoding: Encoding = "utf-8"
+
+
+@Parameter(name="*", group="Computing")
+@dataclass(frozen=True, kw_only=True)
+class Computing:
+    threads: Threads = None
+    device: Annotated[str, Parameter(help="cpu, cuda or cuda:N.")] = "cpu"
+
+    def __post_init__(self) -> None:
+        limit_polars(self.threads)
+
+
+def limit_polars(threads: int | None) -> None:
+    """polars reads this once, on import, which no command has caused yet."""
+    if threads and threads > 0:
+        os.environ["POLARS_MAX_THREADS"] = str(threads)
+
+
+LISTING, TRAINING, RECORDS, COMPUTING = Listing(), Training(), Records(), Computing()

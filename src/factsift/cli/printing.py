@@ -1,0 +1,151 @@
+"""What the commands print: results on standard output, counts and remarks on standard error."""
+
+from __future__ import annotations
+
+import re
+import sys
+import textwrap
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from factsift.api.run import Run
+    from factsift.extractor.attention import AttentionView
+    from factsift.extractor.model import Model
+
+SHOWN_FACTS, SHOWN_WORDS, EXCERPT = 8, 5, 170
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # in users' text, these would command the terminal
+_LABELS = {"max_f1": "max_f1 (best over all thresholds)"}
+
+
+def show(text: str) -> None:
+    print(_CONTROL.sub(" ", text))
+
+
+def say(text: str) -> None:
+    sys.stdout.flush()
+    print(_CONTROL.sub(" ", text), file=sys.stderr)
+
+
+def print_run(result: Run, out: Path | None) -> None:
+    metrics = result.metrics
+    if "notice" in metrics:
+        show(metrics["notice"])
+    print_counts(metrics)
+    print_rare_relations(metrics["relations"])
+    show(f"Dev, the known facts ranked by models that did not train on them: {_headline(metrics['dev'])}")
+    show("A true new fact counts as an error there, so these figures understate the precision.")
+    print_facts(result.facts)
+    if "hidden_facts" in metrics:
+        show(
+            f"The list has {metrics['hidden_facts_found']} of the {metrics['hidden_facts']} held-back facts."
+        )
+    if out:
+        say(f"Wrote {out}: facts.csv, facts.jsonl, metrics.json, model/, dataset/")
+        say(f"Open {out / 'report.html'}")
+
+
+def print_training(model: Model) -> None:
+    training = model.training
+    print_counts(training)
+    for number, epoch in enumerate(training["epochs"], 1):
+        auc = "" if epoch["dev_auc"] is None else f", dev AUC {epoch['dev_auc']:.3f}"
+        say(
+            f"Epoch {number}: {epoch['n_rows']:,} rows in {epoch['seconds']:.1f} s, "
+            f"loss {epoch['loss']:.4f}{auc}"
+        )
+    if training["dev"]:
+        print_caveats(training["dev"], "The dev data")
+        show(f"{model.system} on dev: {_headline(training['dev'])}")
+    else:
+        say(f"Too few facts to hold any out, so no dev figures, and a threshold of {model.threshold}.")
+
+
+def print_counts(tally: dict[str, Any], write: Callable[[str], None] = say) -> None:
+    if tally["counts"]:
+        write("Counts: " + ", ".join(f"{what} {n:,}" for what, n in tally["counts"].items()))
+    for reason, n in tally["dropped"].items():
+        examples = "; ".join(_shortened(example, 40) for example in tally.get("examples", {}).get(reason, []))
+        write(f"Dropped {n:,}: {reason}" + (f" ({examples})" if examples else ""))
+
+
+def print_rare_relations(relations: list[dict[str, Any]]) -> None:
+    if rare := [f"{figure['relation']} ({figure['matched']})" for figure in relations if figure["too_few"]]:
+        say(f"Relations with too few facts in the text to learn well: {', '.join(rare)}")
+
+
+def print_caveats(figures: dict[str, Any], subject: str) -> None:
+    if n_pairs := figures["pairs_seen_in_training"]:
+        say(f"{subject} share {n_pairs:,} pairs with the training data, which flatters the figures.")
+    if unseen := figures.get("unseen_relations"):
+        say(f"Training never saw these relations, so they count against recall: {', '.join(unseen)}")
+
+
+def print_facts(facts: pl.DataFrame) -> None:
+    if facts.is_empty():
+        show("No new facts. --top N lists the best N candidates, whatever their scores.")
+        return
+    show(f"\n{len(facts):,} new facts. The best:\n")
+    for fact in facts.head(SHOWN_FACTS).iter_rows(named=True):
+        evidence = fact["evidence"][0]
+        end = max(evidence["head_end"], evidence["tail_end"])
+        start = max(0, min(evidence["head_start"], evidence["tail_start"], end + 20 - EXCERPT))
+        excerpt = ("... " if start else "") + _shortened(
+            evidence["text"][start:], max(EXCERPT, end + 20 - start)
+        )
+        show(f"  {fact['score']:.3f}  {fact['head_name']}  --{fact['relation']}->  {fact['tail_name']}")
+        show(textwrap.fill(excerpt, 100, initial_indent=" " * 9, subsequent_indent=" " * 9))
+    show("")
+
+
+def print_figures(figures: dict[str, Any]) -> None:
+    shown = {_LABELS.get(name, name): value for name, value in figures.items() if value not in (None, [])}
+    for name, value in shown.items():
+        show(f"{name:<{max(map(len, shown))}}  {_cell(value)}")
+
+
+def print_table(table: pl.DataFrame) -> None:
+    columns = [[column.name, *map(_cell, column)] for column in table if column.null_count() < len(column)]
+    widths = [max(map(len, column)) for column in columns]
+    show("")
+    for row in zip(*columns, strict=True):
+        show("  ".join(map(str.ljust, row, widths)).rstrip())
+    show("")
+
+
+def print_attention(view: AttentionView) -> None:
+    show(f"{view.head_name}  --{view.relation}->  {view.tail_name}")
+    for sentence in view.sentences:
+        weight = "" if sentence.weight is None else f"weight {sentence.weight:.3f}, "
+        show(f"\n  {weight}score {sentence.score:.3f}: {' '.join(sentence.tokens)}")
+        if sentence.word_weights:
+            heaviest = sorted(zip(sentence.word_weights, sentence.tokens, strict=True), reverse=True)
+            show("    words: " + ", ".join(f"{word} {share:.2f}" for share, word in heaviest[:SHOWN_WORDS]))
+    if view.superbag:
+        show("\nSuperbag:")
+        for bag in view.superbag:
+            show(
+                f"  weight {bag.weight:.3f}: {bag.head_name}, {bag.tail_name}: "
+                + _shortened(bag.sentence, EXCERPT)
+            )
+
+
+def _headline(figures: dict[str, Any]) -> str:
+    return ", ".join(
+        f"{name.upper()} {figures[name]:.3f}" for name in ("auc", "p@100", "f1") if name in figures
+    )
+
+
+def _shortened(text: str, length: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else f"{text[:length].rstrip()} ..."
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(value)
+    return "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)

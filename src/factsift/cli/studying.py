@@ -1,0 +1,133 @@
+"""The commands that look into data, models and systems."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import factsift as fs
+from factsift.cli import options as o
+from factsift.cli import printing
+from factsift.output import staged_file
+
+
+def inspect(
+    source: Annotated[Path, Parameter(help="A dataset folder, a file of OpenNRE lines, or a model folder.")],
+    /,
+    *,
+    as_json: o.Json = False,
+    records: o.Records = o.RECORDS,
+) -> None:
+    """Show what a dataset or a model holds."""
+    found = fs.inspect(source, **vars(records))
+    if as_json:
+        print(json.dumps({**found.summary, **vars(found.tally), "relations": found.relations.to_dicts()}))
+        return
+    printing.print_figures(found.summary)
+    printing.print_table(found.relations)
+    printing.print_counts(vars(found.tally), printing.show)
+
+
+def evaluate(
+    model: o.ModelFolder,
+    data: o.Data,
+    /,
+    *,
+    as_json: o.Json = False,
+    predictions: Annotated[Path | None, Parameter(help="Write every score to this CSV file.")] = None,
+    level: o.Level = "pair",
+    sentences: o.Sentences = None,
+    seed: Annotated[int, Parameter(help="Draws the sentences of --sentences one and two.")] = 0,
+    records: o.Records = o.RECORDS,
+    computing: o.Computing = o.COMPUTING,
+) -> None:
+    """Measure a model on labelled data."""
+    options = vars(records) | vars(computing)
+    result = fs.evaluate(
+        model, data, level=level, sentences=sentences, predictions=predictions, seed=seed, **options
+    )
+    printing.print_counts(vars(result.dataset.tally))
+    printing.print_caveats(result.metrics, "These data")
+    if as_json:
+        print(json.dumps(result.metrics | {"curve": asdict(result.ranking.curve)}))
+    else:
+        printing.print_figures(result.metrics)
+
+
+def compare(
+    train: o.Data,
+    test: o.Data,
+    /,
+    *,
+    systems: Annotated[str, Parameter(help="Names with commas between, such as pcnn+att,pcnn+c2sa.")],
+    out: Annotated[
+        Path, Parameter(help="The folder to write. Models that it already has are not trained again.")
+    ],
+    dev: o.Dev = None,
+    seeds: Annotated[int, Parameter(help="How many seeds each system is trained with.")] = 1,
+    level: o.Level = "pair",
+    sentences: o.Sentences = None,
+    training: o.Training = o.TRAINING,
+    records: o.Records = o.RECORDS,
+    computing: o.Computing = o.COMPUTING,
+) -> None:
+    """Train several systems and judge them side by side."""
+    options = vars(training) | vars(records) | vars(computing)
+    result = fs.compare(
+        train, test, systems, out=out, dev=dev, seeds=seeds, level=level, sentences=sentences, **options
+    )
+    printing.show(result.markdown_table())
+    printing.print_caveats(result.runs[0], "The test data")
+    for trial, reason in result.failures.items():
+        printing.say(f"Failed: {trial}. {reason}")
+    printing.say(f"Wrote {out}: results.md has the table, the curves and the differences")
+
+
+def tune(
+    data: o.Data,
+    /,
+    *,
+    grid: Annotated[Path, Parameter(help="A TOML or JSON file with a list of values for each setting.")],
+    out: o.OutFolder,
+    system: o.System = None,
+    training: o.Training = o.TRAINING,
+    records: o.Records = o.RECORDS,
+    computing: o.Computing = o.COMPUTING,
+) -> None:
+    """Search a grid of settings by three-fold cross-validation."""
+    result = fs.tune(data, grid, out=out, system=system, **vars(training), **vars(records), **vars(computing))
+    printing.print_table(result.table)
+    printing.say(f"Wrote {out}. Train with the best settings: --config {out / 'best.json'}")
+
+
+def attention(
+    model: o.ModelFolder,
+    data: o.Data,
+    /,
+    *,
+    head: Annotated[str, Parameter(help="An entity's id or name.")],
+    tail: Annotated[str, Parameter(help="An entity's id or name.")],
+    relation: Annotated[str | None, Parameter(help="Default: the one that the pair scores highest.")] = None,
+    out: Annotated[Path | None, Parameter(help="Write an HTML page with shaded words and heat maps.")] = None,
+    as_json: o.Json = False,
+    seed: Annotated[int, Parameter(help="Draws the other bags of the superbag.")] = 0,
+    records: o.Records = o.RECORDS,
+    computing: o.Computing = o.COMPUTING,
+) -> None:
+    """Show the weights of one pair's words, sentences and bag."""
+    from factsift.report.attention import write_attention_page
+
+    loaded = fs.load(model, device=computing.device)
+    view = loaded.attention(
+        data, head, tail, relation=relation, seed=seed, threads=computing.threads, **vars(records)
+    )
+    if out:
+        with staged_file(out) as file:
+            write_attention_page(file, asdict(view))
+        printing.say(f"Wrote {out}")
+    if as_json:
+        print(json.dumps(asdict(view)))
+    else:
+        printing.print_attention(view)

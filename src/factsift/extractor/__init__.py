@@ -1,0 +1,1 @@
+"""The trained model: using it, saving it and loading it."""

@@ -1,0 +1,130 @@
+"""The trained model, with the verbs that use it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from factsift.bags.align import align_corpus
+from factsift.bags.data import open_data
+from factsift.bags.split import folds_of, pair_keys
+from factsift.errors import SettingsError
+from factsift.extraction.evidence import facts_table
+from factsift.extraction.ranking import Selection, rank_new_facts
+from factsift.extraction.writing import write_facts, write_table
+from factsift.extractor.attention import AttentionView, find_pair, view_attention
+from factsift.extractor.evaluation import Evaluation, Level, SentenceChoice, bags_to_judge
+from factsift.extractor.storage import MODEL_FILES, StoredModel, read_model, write_model
+from factsift.kb.knowledge_base import read_knowledge_base
+from factsift.nn.network import Network
+from factsift.output import optional_file, staged_folder
+from factsift.records import Dataset, Scores, Tally
+from factsift.runtime import choose_device, computing, n_threads
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """`facts` has the new facts, best first, each with its `evidence`. `tally` counts what was read."""
+
+    facts: pl.DataFrame
+    tally: Tally = field(repr=False)
+
+
+class Model(StoredModel):
+    """A trained system, complete in itself. `factsift.train`, `run` and `load` give one."""
+
+    def __repr__(self) -> str:
+        return (
+            f"Model(system={self.system!r}, relations={len(self.relations) - 1}, folds={len(self.scorers)})"
+        )
+
+    @property
+    def relations(self) -> list[str]:
+        """NA first."""
+        return self.scorer.relations
+
+    def save(self, out: str | Path) -> None:
+        with staged_folder(Path(out), MODEL_FILES) as stage:
+            write_model(self, stage)
+
+    def extract(
+        self,
+        corpus: Any,
+        *,
+        kb: Any = None,
+        entities: Any = None,
+        out: str | Path | None = None,
+        top: int | None = None,
+        mirrors: bool = False,
+        encoding: str = "utf-8",
+        threads: int | None = None,
+    ) -> Extraction:
+        """Find facts in a corpus. Those of `kb` are left out, and `entities` adds to the model's names."""
+        selection, tally = Selection(top, mirrors), Tally()
+        with optional_file(out) as file, computing(threads):
+            known = read_knowledge_base(kb, entities, known=self.entities, encoding=encoding, tally=tally)
+            dataset = align_corpus(corpus, known, tally, encoding=encoding, threads=n_threads())
+            facts = self.new_facts(dataset, self.scorer.score(dataset), selection)
+            if file:
+                write_facts(facts, file)
+        return Extraction(facts, tally)
+
+    def new_facts(self, dataset: Dataset, scores: Scores, selection: Selection) -> pl.DataFrame:
+        """The ranked facts that the dataset lacks, from this model's scores for it."""
+        chosen = rank_new_facts(
+            dataset, scores.pairs, self.relations, self.threshold, selection, dataset.tally
+        )
+        return facts_table(dataset, scores, self.relations, *chosen)
+
+    def evaluate(
+        self,
+        data: Any,
+        *,
+        level: Level = "pair",
+        sentences: SentenceChoice | None = None,
+        predictions: str | Path | None = None,
+        seed: int = 0,
+        na: str | None = None,
+        encoding: str = "utf-8",
+        threads: int | None = None,
+    ) -> Evaluation:
+        """Score labelled data. `seed` draws the sentences of One and Two; `predictions` names a file."""
+        with optional_file(predictions) as file, computing(threads):
+            dataset = bags_to_judge(open_data(data, na=na, encoding=encoding), level, sentences, seed)
+            scores = self.scorer.score(dataset)
+            n_trained = int(np.isin(pair_keys(dataset).view(np.int64), self.trained_pairs).sum())
+            chosen = scores.pairs if level == "pair" else scores.rows
+            evaluation = Evaluation(level, dataset, self.relations, chosen, self.threshold, n_trained)
+            if file:
+                write_table(evaluation.predictions, file)
+        return evaluation
+
+    def attention(
+        self,
+        data: Any,
+        head: str,
+        tail: str,
+        *,
+        relation: str | None = None,
+        seed: int = 0,
+        na: str | None = None,
+        encoding: str = "utf-8",
+        threads: int | None = None,
+    ) -> AttentionView:
+        """The weights of a pair's words, sentences and bag. `head` and `tail` are ids or names."""
+        dataset = open_data(data, na=na, encoding=encoding)
+        pair = find_pair(dataset, head, tail)
+        network = self.scorers[folds_of(dataset, len(self.scorers))[pair]]
+        if not isinstance(network, Network):
+            raise SettingsError(f"{self.system} has no attention. Train a neural system, such as bigru+2att.")
+        with computing(threads):
+            return view_attention(network, self.system, dataset, pair, relation, seed)
+
+
+def load(model: str | Path, *, device: str = "cpu") -> Model:
+    """Open a saved model."""
+    return Model(**read_model(Path(model), choose_device(device)))

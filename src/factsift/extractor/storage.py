@@ -1,0 +1,137 @@
+"""A model as a folder of JSON and safetensors. `docs/formats.md` describes the files."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+
+from factsift.errors import InputError, SettingsError
+from factsift.inputs.vocabulary import Vocabulary
+from factsift.records import Array, Entities, StorableScorer
+from factsift.settings import Settings
+from factsift.training.folds import FoldScorer
+from factsift.training.recipe import LINEAR_NAMES
+from factsift.training.systems import neural_systems
+
+FORMAT, VERSION = "factsift model", 1
+FOLD_RULE = "blake2b-splitmix64"  # that of `bags.split`
+
+_INDEX, _ENTITIES, _SCORERS, _WEIGHTS = MODEL_FILES = (
+    "model.json",
+    "entities.json",
+    "scorers.json",
+    "weights.safetensors",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredModel:
+    """Everything that a model folder holds."""
+
+    system: str
+    scorer: StorableScorer | FoldScorer
+    entities: Entities
+    threshold: float  # the score with the best F1 on dev
+    trained_pairs: Array  # int64, the keys of the pairs that it would score after training on them
+    training: dict[str, Any]  # for people: the settings, the dev figures and the epochs
+
+    @property
+    def scorers(self) -> list[StorableScorer]:
+        return self.scorer.scorers if isinstance(self.scorer, FoldScorer) else [self.scorer]
+
+
+def write_model(model: StoredModel, folder: Path) -> None:
+    descriptions, arrays = [], {"trained_pairs": model.trained_pairs}
+    for number, scorer in enumerate(model.scorers):
+        description, own = scorer.state()
+        descriptions.append(description)
+        arrays |= {f"{number}/{name}": np.ascontiguousarray(array) for name, array in own.items()}
+    index = {
+        "format": FORMAT,
+        "version": VERSION,
+        "system": model.system,
+        "relations": model.scorer.relations,
+        "threshold": model.threshold,
+        "folds": {"count": len(descriptions), "rule": FOLD_RULE},
+        "training": model.training,
+    }
+    folder.mkdir(exist_ok=True)
+    for name, content, indent in (
+        (_INDEX, index, 2),
+        (_ENTITIES, vars(model.entities), None),
+        (_SCORERS, descriptions, None),
+    ):
+        (folder / name).write_text(json.dumps(content, ensure_ascii=False, indent=indent) + "\n", "utf-8")
+    (folder / _WEIGHTS).write_bytes(save(arrays))
+
+
+def read_model(folder: Path, device: torch.device) -> dict[str, Any]:
+    """The fields of a `StoredModel`."""
+    fix = "Give a folder that `factsift train` wrote, or the model folder of a run"
+    if not (folder / _INDEX).is_file():
+        problem = f"this is not a model: it has no {_INDEX}" if folder.exists() else "there is no such folder"
+        raise InputError(problem, fix, source=folder)
+    try:
+        index = json.loads((folder / _INDEX).read_bytes())
+        if index["format"] != FORMAT:
+            raise ValueError(f"{_INDEX} is of another format")
+        if index["version"] > VERSION:
+            problem = f"the model has format version {index['version']}, and this factsift reads {VERSION}"
+            raise InputError(problem, "Upgrade factsift", source=folder)
+        if index["system"] not in (*LINEAR_NAMES, *neural_systems()):
+            problem = f"this factsift has no system {index['system']!r}"
+            raise InputError(problem, "Upgrade factsift, or add the system first", source=folder)
+        entities, descriptions = (json.loads((folder / name).read_bytes()) for name in (_ENTITIES, _SCORERS))
+        arrays = load_file(folder / _WEIGHTS)
+        if index["folds"] != {"count": len(descriptions), "rule": FOLD_RULE}:
+            raise ValueError("its folds do not match")
+        scorers = [
+            _scorer(index["system"], description, _arrays_of(number, arrays), device)
+            for number, description in enumerate(descriptions)
+        ]
+        return {
+            "system": index["system"],
+            "scorer": FoldScorer(scorers) if len(scorers) > 1 else scorers[0],
+            "entities": Entities(**entities | {"aliases": list(map(tuple, entities["aliases"]))}),
+            "threshold": float(index["threshold"]),
+            "trained_pairs": arrays["trained_pairs"],
+            "training": index["training"],
+        }
+    except (
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        RuntimeError,
+        SafetensorError,
+        SettingsError,
+    ) as error:
+        problem = f"the model is damaged ({str(error).splitlines()[0]})"
+        raise InputError(problem, "Copy the whole folder again, or train it again", source=folder) from error
+
+
+def _arrays_of(number: int, arrays: dict[str, Array]) -> dict[str, Array]:
+    prefix = f"{number}/"
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+
+def _scorer(
+    system: str, description: dict[str, Any], arrays: dict[str, Array], device: torch.device
+) -> StorableScorer:
+    if system in LINEAR_NAMES:
+        from factsift.linear.systems import LinearScorer
+
+        return LinearScorer.from_state(description, arrays)
+    vocabulary, settings = Vocabulary(description["words"]), Settings(**description["settings"])
+    # Made from the description alone, so that loading the weights checks every shape that a kernel trusts.
+    table = np.empty((len(vocabulary.words), settings.word_width), np.float32)
+    network = neural_systems()[system].build(vocabulary, table, description["relations"], settings, seed=0)
+    network.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
+    return network.to(device).eval()

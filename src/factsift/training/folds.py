@@ -1,0 +1,55 @@
+"""Scoring every pair with a model that never trained on it.
+
+The facts that we look for are exactly the pairs that training labels NA, so a model that fits its labels
+learns to reject them. Each fold of the pairs is therefore scored by a model trained on the other folds.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from factsift.bags.split import folds_of
+from factsift.errors import InputError
+from factsift.records import Dataset, Scores, StorableScorer, take_parts
+from factsift.settings import Settings
+from factsift.training.trainer import Trainer, hold_out
+
+N_FOLDS = 3
+
+
+@dataclass(frozen=True)
+class FoldScorer:
+    """Scorer `k` never saw a pair of fold `k`."""
+
+    scorers: list[StorableScorer]
+
+    @property
+    def relations(self) -> list[str]:
+        return self.scorers[0].relations
+
+    def score(self, dataset: Dataset) -> Scores:
+        pairs = np.empty((len(dataset.pairs), len(self.relations)), np.float32)
+        rows = np.empty((len(dataset.rows), len(self.relations)), np.float32)
+        folds = folds_of(dataset, len(self.scorers))
+        for fold in np.unique(folds):
+            own = np.flatnonzero(folds == fold)
+            scores = self.scorers[fold].score(dataset.select(own))
+            pairs[own], rows[take_parts(dataset.pairs.offsets, own)[0]] = scores.pairs, scores.rows
+        return Scores(pairs, rows)
+
+
+def train_folds(trainer: Trainer, dataset: Dataset) -> FoldScorer:
+    folds, settings = folds_of(dataset, N_FOLDS), trainer.recipe.settings
+    if len(np.unique(folds[dataset.labels[:, 0]])) < 2:
+        raise InputError(
+            f"Too few known facts are found in the text to learn from: {len(dataset.labels)}",
+            "Add facts whose head and tail share a sentence, 20 or more for each relation",
+        )
+    # With a falling rate the last epoch is the one to keep, so no pairs are spent on choosing it.
+    needs_dev = isinstance(settings, Settings) and not settings.falling_rate
+    scorers = []
+    for fold in range(N_FOLDS):
+        others = dataset.select(np.flatnonzero(folds != fold))
+        training, dev = hold_out(others) if needs_dev else (others, None)
+        scorers.append(trainer.fit(training, dev, f"Training fold {fold + 1} of {N_FOLDS}")[0])
+    return FoldScorer(scorers)

@@ -1,0 +1,79 @@
+"""A recipe to a trained scorer, whether neural or linear."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from factsift.bags.split import dev_mask
+from factsift.errors import TrainingError
+from factsift.evaluation.held_out import Gold
+from factsift.records import Dataset, Scorer, StorableScorer, Vectors
+from factsift.runtime import n_threads
+from factsift.settings import Settings
+from factsift.training.loop import Epoch, train_network
+from factsift.training.recipe import Recipe
+from factsift.training.systems import neural_systems
+
+_CHECKED_PAIRS = 500
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """Trains one recipe on a dataset or its parts. The word vectors are made once, for them all."""
+
+    recipe: Recipe
+    vectors: Vectors | None
+    device: torch.device
+
+    def fit(self, dataset: Dataset, dev: Dataset | None, title: str) -> tuple[StorableScorer, list[Epoch]]:
+        recipe = self.recipe
+        if not len(dataset.labels):
+            raise TrainingError(
+                "No training pair has a relation, so a model could only predict NA. Add facts."
+            )
+        scorer: StorableScorer
+        if isinstance(recipe.settings, Settings):
+            scorer, history = train_network(
+                neural_systems()[recipe.system],
+                dataset,
+                recipe.settings,
+                dev=dev,
+                vectors=self.vectors,
+                seed=recipe.seed,
+                device=self.device,
+                title=title,
+            )
+        else:
+            from factsift.linear.systems import train_linear
+
+            scorer = train_linear(
+                recipe.system, dataset, recipe.settings, seed=recipe.seed, threads=n_threads()
+            )
+            history = []
+        _require_learning(scorer, dataset, recipe.system)
+        return scorer, history
+
+
+def hold_out(dataset: Dataset) -> tuple[Dataset, Dataset | None]:
+    """Training and dev pairs. Data so small that one of them would have no fact is not split."""
+    is_dev = dev_mask(dataset)
+    training, dev = dataset.select(np.flatnonzero(~is_dev)), dataset.select(np.flatnonzero(is_dev))
+    return (training, dev) if len(training.labels) and len(dev.labels) else (dataset, None)
+
+
+def _require_learning(scorer: Scorer, dataset: Dataset, system: str) -> None:
+    """Refuse a model that says NA even of the facts that it trained on, and ranks them no higher for it."""
+    labelled = np.unique(dataset.labels[:, 0])
+    kinds = (labelled, np.setdiff1d(np.arange(len(dataset.pairs)), labelled))
+    sample = dataset.select(np.concatenate([pairs[:: len(pairs) // _CHECKED_PAIRS + 1] for pairs in kinds]))
+    scores, gold = scorer.score(sample), Gold.of_pairs(sample, scorer.relations)
+    if gold.decide(scores.pairs)[0].any() or scores.rows.argmax(1).any():
+        return
+    # A model that only knows how common each relation is reaches this.
+    blind = gold.auc(np.broadcast_to(np.append(0, gold.hits.sum(0)), scores.pairs.shape))
+    if gold.auc(scores.pairs) < blind + 0.1 * (1 - blind):
+        raise TrainingError(
+            f"The trained {system} predicts only NA, even for the facts that it trained on, so no model was "
+            "saved. Give it more facts or more epochs, or another learning_rate."
+        )

@@ -1,0 +1,98 @@
+import json
+import random
+
+import numpy as np
+import pytest
+import torch
+
+from factsift.bags.from_records import read_records
+from factsift.inputs.vocabulary import start_words
+from factsift.settings import Settings
+from factsift.training.systems import neural_systems
+
+WORDING = {
+    "born_in": ["{h} was born in {t}", "{t} is the birthplace of {h}", "{h} , a native of {t} , sang"],
+    "mayor_of": ["{h} is mayor of {t}", "{t} elected {h} as mayor", "{h} governs {t} from the town hall"],
+    "NA": ["{h} never saw {t}", "{t} was only a stop for {h}", "{h} wrote a letter about {t}"],
+}
+
+
+def record(sentence, head="Ada Quill", tail="Lowmere", relation="NA"):
+    """An OpenNRE line from a spaced sentence with {h} and {t} in it."""
+    tokens, spans = [], {}
+    for word in sentence.split():
+        words = {"{h}": head, "{t}": tail}.get(word, word).split()
+        spans[word] = [len(tokens), len(tokens) + len(words)]
+        tokens += words
+    mentions = {
+        role: {"id": name, "name": name, "pos": spans[f"{{{role}}}"]}
+        for role, name in (("h", head), ("t", tail))
+    }
+    return {"token": tokens, **mentions, "relation": relation}
+
+
+def toy_records(n_pairs, seed):
+    """Pairs of one to three sentences. A pair's first sentence states its relation; later ones may not."""
+    draw, records = random.Random(seed), []
+    for number in range(n_pairs):
+        relation = draw.choice(list(WORDING))
+        head, tail = f"Ada{seed}x{number} Quill{number}", f"Lowmere{draw.randrange(20)}"
+        for place in range(draw.randint(1, 3)):
+            wording = draw.choice(WORDING["NA" if place and draw.random() < 0.4 else relation])
+            records.append(record(f"{wording} in {draw.randrange(1800, 1990)} .", head, tail, relation))
+    return records
+
+
+@pytest.fixture(scope="session", name="record")
+def record_fixture():
+    return record
+
+
+@pytest.fixture(scope="session")
+def toy():
+    return {"train": toy_records(300, 0), "dev": toy_records(40, 1), "test": toy_records(60, 2)}
+
+
+@pytest.fixture(scope="session")
+def toy_files(toy, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("toy")
+    for name, records in toy.items():
+        (folder / f"{name}.jsonl").write_text("".join(json.dumps(line) + "\n" for line in records))
+    return {name: folder / f"{name}.jsonl" for name in toy}
+
+
+@pytest.fixture(scope="session")
+def toy_text(toy, tmp_path_factory):
+    """The training records as raw text, a table of four facts in five, and the fifths that it lacks."""
+    folder, records = tmp_path_factory.mktemp("text"), toy["train"]
+    (folder / "corpus.txt").write_text("\n\n".join(" ".join(line["token"]) for line in records))
+    facts = sorted(
+        {(line["h"]["id"], line["relation"], line["t"]["id"]) for line in records if line["relation"] != "NA"}
+    )
+    hidden = set(facts[::5])
+    known = "".join(",".join(fact) + "\n" for fact in facts if fact not in hidden)
+    (folder / "kb.csv").write_text("head,relation,tail\n" + known)
+    names = sorted({line[role]["id"] for line in records for role in "ht"})
+    (folder / "names.csv").write_text("id,name\n" + "".join(f"{name},{name}\n" for name in names))
+    return {
+        "corpus": folder / "corpus.txt",
+        "kb": folder / "kb.csv",
+        "names": folder / "names.csv",
+        "hidden": hidden,
+    }
+
+
+@pytest.fixture(scope="session")
+def build():
+    """An untrained network with random weights throughout, and a packer for its records."""
+
+    def build(system, records, **settings):
+        dataset, settings = read_records(records), Settings(min_count=1, **settings)
+        vocabulary, table = start_words(dataset, None, settings, np.random.default_rng(0))
+        network = neural_systems()[system].build(vocabulary, table * 5, dataset.relations, settings, seed=0)
+        generator = torch.Generator().manual_seed(0)
+        for weight in network.parameters():
+            weight.data += 0.1 * torch.randn(weight.shape, generator=generator)
+        return network.eval(), network.packer(dataset)
+
+    return build
