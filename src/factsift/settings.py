@@ -12,7 +12,7 @@ class Settings:
     # Input
     word_width: int = 50
     position_width: int = 5
-    max_distance: int = 30
+    max_distance: int = 60
     max_length: int = 128
     min_count: int = 2
     spare_words: int = 50_000
@@ -28,10 +28,10 @@ class Settings:
     epochs: int | None = None
     batch_size: int | None = None
     optimizer: Literal["adam", "adadelta", "sgd"] = "adam"
-    learning_rate: float = 0.002
-    word_rate: float = 0.05
+    learning_rate: float = 0.004
+    word_rate: float = 0.02
     weight_decay: float = 0.0
-    falling_rate: bool = False
+    falling_rate: bool = True
     max_bag_size: int = 500
 
     # c2sa
@@ -47,7 +47,8 @@ class Settings:
     joint_rate_factor: float = 1.0
 
     # sift
-    name_width: int = 128
+    name_width: int = 512
+    name_share: float = 0.75
     na_ratio: float = 6.0
 
     def __post_init__(self) -> None:
@@ -65,7 +66,9 @@ class Settings:
 # Any other number is a count, 1 or more. The upper limits keep a slip of the finger from filling the memory.
 _RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(("dropout", "word_dropout"), (0, 0.95)),
-    **dict.fromkeys(("warmup_share", "na_confidence", "relation_confidence", "target_rate"), (0, 1)),
+    **dict.fromkeys(
+        ("warmup_share", "na_confidence", "relation_confidence", "target_rate", "name_share"), (0, 1)
+    ),
     **dict.fromkeys(("learning_rate", "word_rate", "weight_decay", "policy_rate"), (0, math.inf)),
     **dict.fromkeys(("spare_words", "policy_epochs"), (0, math.inf)),
     **dict.fromkeys(("word_width", "position_width", "hidden_width", "max_distance"), (1, 4096)),

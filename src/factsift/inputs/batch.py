@@ -21,6 +21,7 @@ class Batch:
     places: Array  # (n_tokens,) where each token stands in its sentence
     name_ids: Array  # into `words`: the first row's head, its tail, the second row's head, and so on
     name_offsets: Array  # (2 * n_rows + 1,) into `name_ids`
+    stand_in_ids: Array  # (n_rows, 2) into `words`: what replaces head and tail, or else the unknown word
 
     @property
     def offsets(self) -> Array:
@@ -64,12 +65,17 @@ class Packer:
             settings.max_distance,
         )
         name_tokens, name_offsets = take_parts((spans + bounds[:, :1]).ravel(), np.arange(0, spans.size, 2))
-        words = np.concatenate([ids[:, 0], self._word_ids[self._tokens[name_tokens]]])
+        parts = [
+            ids[:, 0],
+            self._word_ids[self._tokens[name_tokens]],
+            self._stand_ins[rows].ravel().clip(UNKNOWN),
+        ]
+        words = np.concatenate(parts)
         if rng is not None and settings.word_dropout:
             words[rng.random(len(words), np.float32) < settings.word_dropout] = UNKNOWN
         distinct, words = renumber(words, self._n_words)
-        ids[:, 0] = words[: len(ids)]
-        return Batch(distinct, ids, cuts, places, words[len(ids) :], name_offsets)
+        ids[:, 0], name_ids, stand_in_ids = np.split(words, [len(ids), len(ids) + len(name_tokens)])
+        return Batch(distinct, ids, cuts, places, name_ids, name_offsets, stand_in_ids.reshape(-1, 2))
 
 
 def chunks(offsets: Array, size: int) -> Iterator[tuple[int, int]]:

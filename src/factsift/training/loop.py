@@ -20,7 +20,7 @@ from factsift.training.strategies.base import Strategy
 from factsift.training.systems import NeuralSystem
 
 # Without `epochs`, training takes about this many steps, within these numbers of epochs.
-_STEPS, _FEWEST_EPOCHS, _MOST_EPOCHS = 2000, 6, 20
+_STEPS, _FEWEST_EPOCHS, _MOST_EPOCHS = 500, 6, 50
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ WHOLE_SYSTEMS: dict[str, NeuralSystem] = {
     "sift": NeuralSystem(
         SiftEncoder,
         Method(SiftSelector, PairStrategy),
-        Settings(names="hidden", word_dropout=0.1, falling_rate=True, max_bag_size=32),
+        Settings(names="hidden", word_dropout=0.1, max_bag_size=16),
     ),
 }
 

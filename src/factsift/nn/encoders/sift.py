@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from factsift.inputs.batch import Batch
 from factsift.nn.encoders.base import name_vectors
 from factsift.nn.encoders.cnn import PCNNEncoder
+from factsift.nn.segments import beside
 from factsift.settings import Settings
 
 
@@ -15,8 +16,9 @@ class SiftEncoder(PCNNEncoder):
     def __init__(self, settings: Settings, *, word_attention: bool) -> None:
         super().__init__(settings, word_attention=word_attention)
         self.width += settings.name_width
-        self.names = nn.Linear(2 * settings.word_width, settings.name_width)
+        self.names = nn.Linear(4 * settings.word_width, settings.name_width)
 
     def forward(self, batch: Batch, words: Tensor) -> Tensor:
-        names = self.names(name_vectors(batch, words)).relu()
+        types = words.index_select(0, beside(batch.stand_in_ids.ravel(), words)).view(len(batch.cuts), -1)
+        names = self.names(torch.cat([name_vectors(batch, words), types], 1)).relu()
         return torch.cat([super().forward(batch, words), names], 1)

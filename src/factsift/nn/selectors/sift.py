@@ -1,30 +1,50 @@
 """The selector of `sift`: one bag for each pair, and a yes or no for each relation."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from factsift.inputs.batch import Bags
-from factsift.nn.segments import Segments
+from factsift.nn.segments import Segments, beside
 from factsift.nn.selectors.base import Selector
 from factsift.settings import Settings
 
 
 class SiftSelector(Selector):
-    """`p(r) = sigmoid(logsumexp_i o_ir)`: the odds of a bag are the sum of its sentences' odds."""
+    """Two judges, each with its own loss: one reads only the wording, the other the names too.
+
+    For each, the odds of a bag are the sum of its sentences' odds: `p = sigmoid(logsumexp_i o_i)`. A score is
+    `p_wording ** (1 - name_share) * p_both ** name_share`, so names alone cannot lift a pair to the top.
+    """
 
     def __init__(self, width: int, n_relations: int, settings: Settings) -> None:
         super().__init__(width, n_relations, settings)
-        nn.init.constant_(self.output.bias, -4)  # most relations do not hold for most pairs
+        self.settings = settings
+        self.wording = nn.Linear(width - settings.name_width, n_relations)
+        for judge in self.wording, self.output:
+            nn.init.constant_(judge.bias, -4)  # most relations do not hold for most pairs
 
     def logits(self, sentences: Tensor, bags: Bags) -> Tensor:
-        return Segments(bags.offsets, sentences).logsumexp(self.classify(sentences))
+        """`(n_bags, 2, n_relations)`."""
+        return Segments(bags.offsets, sentences).logsumexp(self.read(self.dropout(sentences)))
+
+    def read(self, sentences: Tensor) -> Tensor:
+        # One product for both judges: the first has zeros for the names.
+        blind = nn.functional.pad(self.wording.weight, (0, self.settings.name_width))
+        weights, bias = (
+            torch.cat([blind, self.output.weight]),
+            torch.cat([self.wording.bias, self.output.bias]),
+        )
+        return torch.addmm(bias, sentences, weights.T).view(len(sentences), 2, -1)
 
     def score_rows(self, readings: Tensor) -> Tensor:
-        return _with_na(readings.sigmoid())
+        wording, both = nn.functional.logsigmoid(readings[:, :, 1:]).unbind(1)
+        scores = wording.lerp(both, self.settings.name_share).exp()
+        return torch.cat([1 - scores.amax(1, keepdim=True), scores], 1)
 
     def score_bags(self, readings: Tensor, bags: Segments) -> Tensor:
-        return _with_na(bags.logsumexp(readings).sigmoid())
-
-
-def _with_na(scores: Tensor) -> Tensor:
-    return torch.cat([1 - scores[:, 1:].amax(1, keepdim=True), scores[:, 1:]], 1)
+        # Training saw samples of large bags. Scaled to a sample's size, sheer number adds no more odds.
+        excess = np.log(np.maximum(np.diff(bags.offsets) / self.settings.max_bag_size, 1))
+        return self.score_rows(
+            bags.logsumexp(readings) - beside(excess, readings).to(readings.dtype)[:, None, None]
+        )

@@ -41,5 +41,6 @@ class PairStrategy(Strategy):
             yield rows, Bags(batch.offsets, targets)
 
     def loss(self, logits: Tensor, bags: Bags) -> Tensor:
-        targets = beside(bags.labels, logits)[:, 1:].to(logits.dtype)
-        return binary_cross_entropy_with_logits(logits[:, 1:], targets, reduction="sum") / len(logits)
+        logits = logits[:, :, 1:]
+        targets = beside(bags.labels, logits)[:, None, 1:].to(logits.dtype).expand_as(logits)
+        return binary_cross_entropy_with_logits(logits, targets, reduction="sum") / (2 * len(logits))

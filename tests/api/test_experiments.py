@@ -1,0 +1,91 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+import factsift as fs
+from factsift.training import systems, trainer
+
+SMALL = {"hidden_width": 16, "learning_rate": 0.01, "epochs": 2}
+
+
+@pytest.fixture
+def trained(monkeypatch):
+    """The system and seed of each training. The one after the second is interrupted, once."""
+    fit, log = trainer.Trainer.fit, []
+
+    def spy(self, *arguments):
+        if log[-1:] == [("pcnn+att", 1)] and "resumed" not in log:
+            log.append("resumed")
+            raise KeyboardInterrupt
+        log.append((self.recipe.system, self.recipe.seed))
+        return fit(self, *arguments)
+
+    monkeypatch.setattr(trainer.Trainer, "fit", spy)
+    return log
+
+
+def test_compare_resumes_and_notices_changed_settings(toy, tmp_path, trained):
+    def compare(config=SMALL, **options):
+        return fs.compare(
+            toy["train"], toy["test"], "pcnn+att,multir", seeds=2, out=tmp_path, config=config, **options
+        )
+
+    with pytest.raises(KeyboardInterrupt):
+        compare()
+    result = compare()
+    assert trained == [("pcnn+att", 0), ("pcnn+att", 1), "resumed", ("multir", 0), ("multir", 1)]
+
+    aucs = [
+        fs.evaluate(tmp_path / f"models/pcnn+att/seed-{seed}", toy["test"]).metrics["auc"] for seed in (0, 1)
+    ]
+    row, gap = result.table.row(0, named=True), result.differences.row(0, named=True)
+    assert (row["auc"], row["auc_std"]) == pytest.approx((sum(aucs) / 2, abs(aucs[0] - aucs[1]) / 2**0.5))
+    assert gap["low"] - 1e-6 <= gap["difference"] == row["auc"] - result.table["auc"][1] <= gap["high"] + 1e-6
+    assert json.loads((tmp_path / "results.json").read_text())["systems"] == result.table.to_dicts()
+    assert "multir" in (tmp_path / "curves.svg").read_text()
+
+    assert compare(level="sentence", sentences="two").protocol["compared on"] == "f1"
+    assert len(trained) == 5
+    compare(SMALL | {"hidden_width": 8})
+    assert trained[5:] == [("pcnn+att", 0), ("pcnn+att", 1)]
+
+
+def test_compare_reports_a_failed_system_and_goes_on(toy):
+    config = SMALL | {"optimizer": "sgd", "learning_rate": 1e38}
+    result = fs.compare(toy["train"], toy["test"], ["pcnn+att", "multir"], config=config)
+    assert result.table["system"].to_list() == ["multir"]
+    assert "stopped being finite" in result.failures["pcnn+att, seed 0"]
+
+
+def test_tune_finds_the_setting_that_learns_and_writes_a_usable_config(toy, tmp_path):
+    grid = {"learning_rate": [0, 0.01], "word_rate": 0}
+    result = fs.tune(toy["train"], grid, system="pcnn+att", config=SMALL, epochs=4, out=tmp_path)
+    assert result.table["learning_rate"].to_list() == [0.01, 0]
+    settings = fs.train(toy["train"], config=tmp_path / "best.json").training["settings"]
+    assert (settings["system"], settings["learning_rate"], settings["epochs"]) == ("pcnn+att", 0.01, 4)
+
+
+def test_attention_weights_add_up_and_favour_the_sentence_that_states_the_fact(toy, record):
+    model = fs.train(toy["train"], system="blstm+c2sa", config=SMALL | {"epochs": 8})
+    lines = [record(f"{wording} in 1900 .") for wording in ("{h} never saw {t}", "{h} was born in {t}")]
+    view = model.attention([*lines, *toy["test"]], "Ada Quill", "Lowmere")
+    assert view.relation == "born_in"
+    idle, stating = sorted(view.sentences, key=lambda sentence: "born" in sentence.tokens)
+    assert stating.weight > idle.weight == pytest.approx(1 - stating.weight)
+    assert sum(stating.word_weights) == pytest.approx(1)
+    assert [len(stating.word_weights), len(stating.similarities)] == [len(stating.tokens), 3]
+    assert [bag.head_name == "Ada Quill" for bag in view.superbag] == [True, False]
+    assert sum(bag.weight for bag in view.superbag) == pytest.approx(1)
+
+
+def test_the_example_of_adding_a_system(toy, tmp_path, monkeypatch):
+    monkeypatch.setattr(systems, "METHODS", dict(systems.METHODS))
+    page = (Path(__file__).parents[2] / "docs/adding-a-system.md").read_text()
+    module, entry = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    names = dict(vars(systems))
+    exec(module, names)
+    exec(f"METHODS.update({{{entry}}})", names)
+    fs.train(toy["train"], system="bigru+max", config=SMALL | {"epochs": 4}, out=tmp_path)
+    assert fs.evaluate(tmp_path, toy["test"]).metrics["auc"] > 0.85

@@ -1,0 +1,106 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+
+import factsift as fs
+from factsift.bags.split import folds_of
+from factsift.training import trainer
+
+SMALL = {"hidden_width": 32, "name_width": 16}
+
+
+def run(toy_text, **options):
+    return fs.run(toy_text["corpus"], toy_text["kb"], entities=toy_text["names"], config=SMALL, **options)
+
+
+def triples(facts):
+    return list(facts.select("head", "relation", "tail").iter_rows())
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    return tmp_path_factory.mktemp("run")
+
+
+@pytest.fixture(scope="module")
+def result(toy_text, out):
+    return run(toy_text, out=out)
+
+
+def test_it_finds_the_hidden_facts_and_lists_no_known_one(result, toy_text):
+    found, hidden = set(triples(result.facts)), toy_text["hidden"]
+    assert len(found & hidden) >= 0.9 * max(len(hidden), len(found))
+    assert not found & set(map(tuple, csv.reader(toy_text["kb"].read_text().splitlines())))
+    assert result.facts["score"].is_sorted(descending=True)
+    assert result.facts["score"].min() >= result.model.threshold
+
+
+def test_the_files_hold_the_same_facts_and_evidence_slices_back_to_the_text(result, out, toy_text):
+    rows = list(csv.DictReader((out / "facts.csv").read_text().splitlines()))
+    assert ",".join(rows[0]) == "head,relation,tail,score,head_name,tail_name,evidence,document"
+    lines, corpus = (out / "facts.jsonl").read_text().splitlines(), toy_text["corpus"].read_text()
+    for row, fact in zip(rows, map(json.loads, lines), strict=True):
+        assert (row["head"], row["evidence"]) == (fact["head"], fact["evidence"][0]["text"])
+        for evidence in fact["evidence"]:
+            assert corpus[evidence["start"] :].startswith(evidence["text"])
+            for role in "head", "tail":
+                assert evidence["text"][evidence[f"{role}_start"] : evidence[f"{role}_end"]] == fact[role]
+    assert json.loads((out / "metrics.json").read_text())["new_facts"] == len(rows)
+
+
+def test_the_saved_model_extracts_what_the_run_found(result, out, toy_text):
+    again = fs.extract(out / "model", toy_text["corpus"], kb=toy_text["kb"]).facts
+    assert triples(again) == triples(result.facts)
+    assert fs.evaluate(out / "model", out / "dataset").metrics["auc"] == result.metrics["dev"]["auc"]
+
+
+def test_no_pair_is_scored_by_a_model_that_trained_on_it(toy_text, monkeypatch):
+    fit, trained = trainer.Trainer.fit, {}
+
+    def spy(self, dataset, dev, title):
+        scorer, history = fit(self, dataset, dev, title)
+        trained[id(scorer)] = set(map(frozenset, zip(dataset.pairs.head, dataset.pairs.tail, strict=True)))
+        return scorer, history
+
+    monkeypatch.setattr(trainer.Trainer, "fit", spy)
+    result = run(toy_text, top=5)
+    assert len(result.facts) == 5
+    scores = result.model.scorer.score(result.dataset).pairs
+    for fold, scorer in enumerate(result.model.scorers):
+        own = folds_of(result.dataset, 3) == fold
+        part = result.dataset.select(np.flatnonzero(own))
+        assert not trained[id(scorer)] & set(
+            map(frozenset, zip(part.pairs.head, part.pairs.tail, strict=True))
+        )
+        np.testing.assert_array_equal(scores[own], scorer.score(part).pairs)
+
+
+def test_ctrl_c_leaves_the_earlier_output_whole(result, out, toy_text, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    before = {file: file.read_bytes() for file in out.rglob("*") if file.is_file()}
+    monkeypatch.setattr("factsift.api.run.save_dataset", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        run(toy_text, out=out, top=1, epochs=3)
+    assert {file: file.read_bytes() for file in out.rglob("*") if file.is_file()} == before
+
+
+def test_text_without_a_pair_gives_an_empty_table(result, tmp_path):
+    assert result.model.extract(["Nobody is here."], out=tmp_path / "none.csv").facts.is_empty()
+    assert (tmp_path / "none.csv").read_text().startswith("head,relation,tail,score,")
+
+
+def test_a_relation_with_few_matches_is_listed_and_kept(toy_text):
+    facts = [*csv.reader(toy_text["kb"].read_text().splitlines()[1:])]
+    dataset = fs.align(toy_text["corpus"], [*facts, (facts[0][0], "twinned_with", facts[0][2])])
+    assert fs.inspect(dataset).relations.filter("too_few").select("relation", "matched").rows() == [
+        ("twinned_with", 1)
+    ]
+
+
+def test_one_fact_is_too_few():
+    with pytest.raises(fs.InputError, match="Too few known facts"):
+        fs.run(["Ada Quill was born in Lowmere."], [("Ada Quill", "born_in", "Lowmere")])
