@@ -29,6 +29,7 @@ class Settings:
     batch_size: int | None = None
     optimizer: Literal["adam", "adadelta", "sgd"] = "adam"
     learning_rate: float = 0.004
+    recurrent_rate_share: float = 1.0
     word_rate: float = 0.02
     weight_decay: float = 0.0
     falling_rate: bool = True
@@ -38,10 +39,10 @@ class Settings:
     superbag_size: int = 2
 
     # att+softlabel and att+rl
-    warmup_share: float = 0.2
+    warmup_share: float = 0.4
     na_confidence: float = 0.9
-    relation_confidence: float = 0.7
-    policy_epochs: int = 20
+    relation_confidence: float = 0.9
+    policy_epochs: int = 50
     policy_rate: float = 1.0
     target_rate: float = 0.5
     joint_rate_factor: float = 1.0
@@ -67,7 +68,7 @@ class Settings:
 _RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(("dropout", "word_dropout"), (0, 0.95)),
     **dict.fromkeys(
-        ("warmup_share", "na_confidence", "relation_confidence", "target_rate", "name_share"), (0, 1)
+        ("warmup_share", "na_confidence", "relation_confidence", "target_rate", "name_share", "recurrent_rate_share"), (0, 1)
     ),
     **dict.fromkeys(("learning_rate", "word_rate", "weight_decay", "policy_rate"), (0, math.inf)),
     **dict.fromkeys(("spare_words", "policy_epochs"), (0, math.inf)),

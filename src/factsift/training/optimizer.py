@@ -27,14 +27,17 @@ class Optimizer:
     def __init__(self, network: Network) -> None:
         self._settings, self._table = network.settings, network.table
         self._squares = self._table.new_full((len(self._table),), _FIRST_SQUARE)
-        weights = [weight for weight in network.parameters() if weight.requires_grad]
-        self._dense = _DENSE[self._settings.optimizer](
-            weights, self._settings.learning_rate, weight_decay=self._settings.weight_decay
-        )
+        weights = [(name, weight) for name, weight in network.named_parameters() if weight.requires_grad]
+        groups = [
+            {"params": [weight for name, weight in weights if ("weight_hh" in name) == recurrent], "share": share}
+            for recurrent, share in ((False, 1), (True, self._settings.recurrent_rate_share))
+        ]
+        self._dense = _DENSE[self._settings.optimizer](groups, weight_decay=self._settings.weight_decay)
 
     def step(self, words: Array, word_gradient: Tensor, scale: float) -> None:
         """One update, with both rates times `scale`."""
-        self._dense.param_groups[0]["lr"] = self._settings.learning_rate * scale
+        for group in self._dense.param_groups:
+            group["lr"] = self._settings.learning_rate * group["share"] * scale
         self._dense.step()
         self._dense.zero_grad()
         update_rows(self._table, self._squares, words, word_gradient, self._settings.word_rate * scale)

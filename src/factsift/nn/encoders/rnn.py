@@ -29,6 +29,11 @@ class RecurrentEncoder(Encoder):
         super().__init__(settings, word_attention=word_attention)
         self.width = settings.hidden_width
         self.rnn = self.cell(self.token_width, self.width, bidirectional=True)
+        for by_input, _, input_bias, _ in self.rnn.all_weights:
+            # torch scales these by the hidden width, which leaves the input too faint to learn from quickly.
+            nn.init.normal_(by_input, std=self.token_width**-0.5)
+            # The second gate of either cell keeps the state. It starts open, so that gradients reach far.
+            input_bias.data[self.width : 2 * self.width] += 1
         self.query = nn.Parameter(torch.zeros(self.width), requires_grad=word_attention)
 
     def forward(self, batch: Batch, words: Tensor) -> Tensor:

@@ -22,7 +22,11 @@ class CrossBagSelector(CrossRelationSelector):
 
 
 class CrossBagDotSelector(CrossBagSelector):
-    """The dot product in place of the cosine, in Eq. 3 and in Eq. 8."""
+    """The dot product in place of the cosine, in Eq. 3 and in Eq. 8.
+
+    The relation vectors are stored `width` times too large, so that they move that much more slowly. A dot
+    product has no bound, and at the full rate the gradient through Eq. 6 swamps the encoder.
+    """
 
     def similarities(self, vectors: Tensor) -> Tensor:
-        return vectors @ self.relations.T
+        return vectors @ self.relations.T / vectors.shape[1]

@@ -20,6 +20,7 @@ class ReinforcementStrategy(Strategy):
 
     In a joint epoch the target networks sample and clean, the working copies learn, and the targets move
     `target_rate` of the way to them. The entity vectors are the names' first word vectors, and stay fixed.
+    They and the sentence vectors enter the state less their mean, which the paper does not do.
     """
 
     has_warmup = True
@@ -28,6 +29,7 @@ class ReinforcementStrategy(Strategy):
         super().__init__(network, packer, rng)
         batches = map(packer.pack, np.array_split(self.bags.rows, len(self.bags.rows) // 4096 + 1))
         self._names = torch.cat([name_vectors(batch, network.word_vectors(batch)) for batch in batches])
+        self._names -= self._names.mean(0)
         self._target: dict[str, Tensor] = {}
         self.policy: Tensor | None = None
 
@@ -55,6 +57,8 @@ class ReinforcementStrategy(Strategy):
         labels = beside(self.bags.labels[owners_of(self.bags.offsets)], sentences)
         with torch.no_grad():
             fit = network.selector.output(sentences).log_softmax(1).gather(1, labels[:, None])[:, 0]
+        # What all sentences share would otherwise dominate the gradient, and drive the policy to keep all.
+        sentences -= sentences.mean(0)
         return Environment(self._names, sentences, fit.double().cpu().numpy(), self.bags.offsets)
 
     def _pretrain(self, environment: Environment) -> Tensor:
