@@ -68,7 +68,15 @@ class Settings:
 _RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(("dropout", "word_dropout"), (0, 0.95)),
     **dict.fromkeys(
-        ("warmup_share", "na_confidence", "relation_confidence", "target_rate", "name_share", "recurrent_rate_share"), (0, 1)
+        (
+            "warmup_share",
+            "na_confidence",
+            "relation_confidence",
+            "target_rate",
+            "name_share",
+            "recurrent_rate_share",
+        ),
+        (0, 1),
     ),
     **dict.fromkeys(("learning_rate", "word_rate", "weight_decay", "policy_rate"), (0, math.inf)),
     **dict.fromkeys(("spare_words", "policy_epochs"), (0, math.inf)),

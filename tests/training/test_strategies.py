@@ -80,7 +80,10 @@ def test_a_soft_label_gives_way_only_below_its_share_of_the_best():
 
 
 def test_soft_labels_start_after_the_warm_up(strategy_of, toy):
-    strategy, losses = strategy_of("pcnn+att+softlabel", toy["dev"], warmup_share=0.5), []
+    strategy, losses = (
+        strategy_of("pcnn+att+softlabel", toy["dev"], warmup_share=0.5, relation_confidence=0.7),
+        [],
+    )
     for epoch in 1, 2:
         strategy.start_epoch(epoch, 4)
         losses.append(strategy.loss(torch.tensor([[log(9), 0]]), Bags(np.arange(2), np.array([1]))).item())

@@ -29,7 +29,10 @@ class Optimizer:
         self._squares = self._table.new_full((len(self._table),), _FIRST_SQUARE)
         weights = [(name, weight) for name, weight in network.named_parameters() if weight.requires_grad]
         groups = [
-            {"params": [weight for name, weight in weights if ("weight_hh" in name) == recurrent], "share": share}
+            {
+                "params": [weight for name, weight in weights if ("weight_hh" in name) == recurrent],
+                "share": share,
+            }
             for recurrent, share in ((False, 1), (True, self._settings.recurrent_rate_share))
         ]
         self._dense = _DENSE[self._settings.optimizer](groups, weight_decay=self._settings.weight_decay)

@@ -58,7 +58,7 @@ def choose_recipe(
         return Recipe(system, change_settings(LinearSettings(), given), None, seed)
     if system not in neural_systems():
         raise unknown_name("system", system, [*neural_systems(), *LINEAR_NAMES])
-    defaults = neural_systems()[system].defaults
+    defaults = neural_systems()[system].encoder.defaults
     if vectors == CORPUS_VECTORS and defaults.names is None:
         given.setdefault("names", "joined")
     return Recipe(system, change_settings(defaults, given), None if vectors is None else str(vectors), seed)

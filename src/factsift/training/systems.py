@@ -1,6 +1,6 @@
 """The neural systems by name. To add one, write its module and enter it in a table here."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import torch
 
@@ -37,7 +37,6 @@ class Method:
 class NeuralSystem:
     encoder: type[Encoder]
     method: Method
-    defaults: Settings = field(default_factory=Settings)
 
     def build(
         self, vocabulary: Vocabulary, table: Array, relations: list[str], settings: Settings, seed: int
@@ -73,11 +72,7 @@ METHODS: dict[str, Method] = {
 }
 
 WHOLE_SYSTEMS: dict[str, NeuralSystem] = {
-    "sift": NeuralSystem(
-        SiftEncoder,
-        Method(SiftSelector, PairStrategy),
-        Settings(names="hidden", word_dropout=0.1, max_bag_size=16),
-    ),
+    "sift": NeuralSystem(SiftEncoder, Method(SiftSelector, PairStrategy)),
 }
 
 

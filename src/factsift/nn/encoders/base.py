@@ -1,5 +1,7 @@
 """What every encoder is."""
 
+from typing import ClassVar
+
 import torch
 from torch import Tensor, nn
 
@@ -15,6 +17,7 @@ class Encoder(nn.Module):
     distance to the head and one of its distance to the tail (Yang, section 3.2).
     """
 
+    defaults: ClassVar[Settings] = Settings()
     width: int
 
     def __init__(self, settings: Settings, *, word_attention: bool) -> None:

@@ -22,6 +22,8 @@ class RecurrentEncoder(Encoder):
     attention with its query held at zero, so the two systems differ in nothing else.
     """
 
+    # The input side learns slowly at a low rate, and the recurrent matrices turn unstable at a high one.
+    defaults = Settings(learning_rate=0.01, recurrent_rate_share=0.15)
     cell: ClassVar[type[nn.GRU | nn.LSTM]]
     query: Tensor
 

@@ -11,7 +11,13 @@ from factsift.settings import Settings
 
 
 class SiftEncoder(PCNNEncoder):
-    """A PCNN vector, followed by `name_width` features of the two names' mean word vectors."""
+    """A PCNN vector, followed by `name_width` features of the names and their types.
+
+    The PCNN sees each name's type in its place. The features are one ReLU layer over the two names' mean
+    word vectors and the vectors of the two types.
+    """
+
+    defaults = Settings(names="hidden", word_dropout=0.1, max_bag_size=16)
 
     def __init__(self, settings: Settings, *, word_attention: bool) -> None:
         super().__init__(settings, word_attention=word_attention)
