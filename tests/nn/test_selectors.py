@@ -61,16 +61,17 @@ def test_crsa_normalises_over_relations_and_then_over_sentences():
     assert selector.attention(torch.tensor([[2.0, 0], [3, 4]])).weights[0, 1].item() == pytest.approx(beta)
 
 
-def test_crsa_passes_no_gradient_through_the_denominator():
-    selector = selector_of("pcnn+c2sa-dot", relations=torch.zeros(2, 2))
-    # With one sentence beta is 1, so a full gradient would be zero. Here it is that of log alpha, over the width.
+@pytest.mark.parametrize(("system", "slope"), [("pcnn+crsa", 0.5), ("pcnn+c2sa-dot", 0)])
+def test_only_the_dot_product_passes_a_gradient_through_the_denominator(system, slope):
+    selector = selector_of(system, relations=torch.tensor([[0.0, 1], [0, 1]]))
+    # With one sentence beta is 1, so the full gradient is zero. Otherwise it is that of log alpha.
     selector.bag_vectors(torch.tensor([[1.0, 0]]), Bags(np.array([0, 1]), np.array([1]))).sum().backward()
-    assert selector.relations.grad.tolist() == [[-0.25, 0], [0.25, 0]]
+    assert selector.relations.grad.tolist() == [[-slope, 0], [slope, 0]]
 
 
 @pytest.mark.parametrize(("system", "gap"), [("pcnn+c2sa", 0.8), ("pcnn+c2sa-dot", 4)])
 def test_c2sa_weighs_bags_by_their_similarity_to_the_label(system, gap):
-    selector = selector_of(system, relations=2 * torch.eye(2))  # stored times the width
+    selector = selector_of(system, relations=torch.eye(2) * 2**0.5)  # stored times the root of the width
     bags = Bags(np.array([0, 1, 2, 3]), np.array([1, 1, 0]), superbags=np.array([0, 2, 3]))
     gamma = 1 / (1 + e**gap)
     logits = selector.logits(torch.tensor([[2.0, 0], [3, 4], [5, 6]]), bags)

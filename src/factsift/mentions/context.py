@@ -71,7 +71,7 @@ class Context:
         """Whether a longer name, which is not listed, goes on before or after the match."""
         if not self.text[start].isupper():
             return False
-        if self._name_goes_on(start, end) or self._follows_head_and_of(start):
+        if self._name_goes_on(start, end) or self._follows_a_link(start):
             return True
         # Before a name of several words, a capital is mostly a title or an adjective: "Danish Ada Quill".
         return len(self.text[start:end].split()) == 1 and bool(self.name_before(start, end))
@@ -83,15 +83,18 @@ class Context:
         if not self.text[end - 1].isalnum():  # the stop of "Inc." may also end the sentence
             return False
         after = self._by_start.get(end + 1)
-        if after and self._stand_apart(Match(start, end, ()), after.start, after.end):
+        is_prefix = self.text[start:end].lower() in words.PLACE_PREFIXES
+        if after and not is_prefix and self._stand_apart(Match(start, end, ()), after.start, after.end):
             return False
         return not self._in_headline(start, end)
 
-    def _follows_head_and_of(self, start: int) -> bool:
-        if not self.text.endswith(" of ", 0, start):
+    def _follows_a_link(self, start: int) -> bool:
+        """As in "University of Lowmere" and "Quai du Brin"."""
+        link = self.word_before(start)
+        if link != "of" and link not in words.PARTICLES:
             return False
-        head = self.word_before(start - 3)
-        return head.istitle() and head.lower() in words.NAME_HEADS
+        head = self.word_before(start - len(link) - 1)
+        return head.istitle() and (link != "of" or head.lower() in words.NAME_HEADS)
 
     def _stand_apart(self, first: Match, start: int, end: int) -> bool:
         """Two listed words side by side are a person's name, unless as in "in Lowmere Ada met"."""

@@ -74,6 +74,8 @@ def _surname(name: str) -> str:
         return ""
     if not all(part[0].isupper() or part in words.PARTICLES for part in parts):
         return ""
+    if parts[-2].lower() in words.PLACE_PREFIXES:
+        return ""
     return parts[-1].title() if name.isupper() else parts[-1]
 
 

@@ -24,14 +24,14 @@ _DENSE: dict[str, Callable[..., torch.optim.Optimizer]] = {
 class Optimizer:
     """The layers follow the `optimizer` setting. The words of a batch get row-wise Adagrad at `word_rate`."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, learning_rate: float) -> None:
         self._settings, self._table = network.settings, network.table
         self._squares = self._table.new_full((len(self._table),), _FIRST_SQUARE)
         weights = [(name, weight) for name, weight in network.named_parameters() if weight.requires_grad]
         groups = [
             {
                 "params": [weight for name, weight in weights if ("weight_hh" in name) == recurrent],
-                "share": share,
+                "full_rate": learning_rate * share,
             }
             for recurrent, share in ((False, 1), (True, self._settings.recurrent_rate_share))
         ]
@@ -40,7 +40,7 @@ class Optimizer:
     def step(self, words: Array, word_gradient: Tensor, scale: float) -> None:
         """One update, with both rates times `scale`."""
         for group in self._dense.param_groups:
-            group["lr"] = self._settings.learning_rate * group["share"] * scale
+            group["lr"] = group["full_rate"] * scale
         self._dense.step()
         self._dense.zero_grad()
         update_rows(self._table, self._squares, words, word_gradient, self._settings.word_rate * scale)

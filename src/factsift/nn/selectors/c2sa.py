@@ -5,6 +5,7 @@ from torch import Tensor
 from factsift.inputs.batch import Bags
 from factsift.nn.segments import Segments, beside
 from factsift.nn.selectors.crsa import CrossRelationSelector
+from factsift.settings import Settings
 
 
 class CrossBagSelector(CrossRelationSelector):
@@ -24,9 +25,17 @@ class CrossBagSelector(CrossRelationSelector):
 class CrossBagDotSelector(CrossBagSelector):
     """The dot product in place of the cosine, in Eq. 3 and in Eq. 8.
 
-    The relation vectors are stored `width` times too large, so that they move that much more slowly. A dot
-    product has no bound, and at the full rate the gradient through Eq. 6 swamps the encoder.
+    Here the gradient does pass through the denominator of Eq. 6. Without that it pushes the similarities
+    ever outwards, which a cosine bounds and a dot product does not, and training collapses.
     """
 
+    fixed_denominator = False
+
+    def __init__(self, width: int, n_relations: int, settings: Settings) -> None:
+        super().__init__(width, n_relations, settings)
+        # The same vectors as for the cosine, stored larger, so that a step moves a product only a little.
+        self._scale = width**0.5
+        self.relations.data *= self._scale
+
     def similarities(self, vectors: Tensor) -> Tensor:
-        return vectors @ self.relations.T / vectors.shape[1]
+        return vectors @ self.relations.T / self._scale

@@ -16,6 +16,8 @@ class CrossRelationSelector(Selector):
     through the denominator of `beta`. Scoring uses no attention.
     """
 
+    fixed_denominator = True
+
     def __init__(self, width: int, n_relations: int, settings: Settings) -> None:
         super().__init__(width, n_relations, settings)
         self.relations = nn.Parameter(torch.randn(n_relations, width) * width**-0.5)
@@ -29,7 +31,8 @@ class CrossRelationSelector(Selector):
         labels = segments.repeat(beside(bags.labels, sentences))
         log_alpha = self.similarities(sentences).log_softmax(1).gather(1, labels[:, None])[:, 0]
         # In logarithms, since with the dot product every alpha of a bag can round to zero.
-        beta = (log_alpha - segments.repeat(segments.logsumexp(log_alpha.detach()))).exp()
+        denominator = segments.logsumexp(log_alpha.detach() if self.fixed_denominator else log_alpha)
+        beta = (log_alpha - segments.repeat(denominator)).exp()
         return segments.weighted_sum(sentences, beta)
 
     def similarities(self, vectors: Tensor) -> Tensor:

@@ -10,7 +10,10 @@ from torch.nn.functional import cross_entropy
 from factsift.inputs.batch import Bags, Packer
 from factsift.nn.network import Network
 from factsift.nn.segments import beside
+from factsift.progress import note
 from factsift.records import Array, Dataset, offsets_of, owners_of, take_parts
+
+_SMALLEST_BATCH, _FULL_BATCH = 16, 160
 
 
 @dataclass(frozen=True)
@@ -66,8 +69,13 @@ class Strategy:
     def __init__(self, network: Network, packer: Packer, rng: np.random.Generator) -> None:
         self.network, self.packer, self.rng, self.settings = network, packer, rng, network.settings
         self.bags = self.make_bags(packer.dataset)
-        # Small data gets small batches, or an epoch would be only a few steps.
-        self.batch_size = self.settings.batch_size or int(np.clip(self.bags_per_epoch // 50, 16, 160))
+        # Small data gets small batches, or an epoch would be only a few steps. Their gradients are noisier,
+        # so the layers' rate shrinks with the root of the size.
+        fitting = int(np.clip(self.bags_per_epoch // 50, _SMALLEST_BATCH, _FULL_BATCH))
+        self.batch_size = self.settings.batch_size or fitting
+        self.learning_rate = self.settings.learning_rate
+        if not self.settings.batch_size:
+            self.learning_rate *= (fitting / _FULL_BATCH) ** 0.5
 
     def make_bags(self, dataset: Dataset) -> TrainingBags:
         return bags_by_fact(dataset)
@@ -78,8 +86,10 @@ class Strategy:
 
     def start_epoch(self, epoch: int, n_epochs: int) -> list[tuple[Array, Bags]]:
         """The epoch's batches: for each, its rows and how they are grouped."""
-        n_warmup = min(n_epochs - 1, max(1, round(n_epochs * self.settings.warmup_share)))
+        n_warmup = max(1, min(n_epochs - 1, round(n_epochs * self.settings.warmup_share)))
         self.warming_up = self.has_warmup and epoch < n_warmup
+        if self.has_warmup and n_epochs == 1:
+            note("A single epoch is all warm-up, so this system trains as plain att does.")
         return self.batches_of_epoch()
 
     def batches_of_epoch(self) -> list[tuple[Array, Bags]]:

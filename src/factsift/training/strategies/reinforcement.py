@@ -4,7 +4,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from factsift.errors import TrainingError
 from factsift.inputs.batch import Bags, Packer
 from factsift.nn.encoders.base import name_vectors
 from factsift.nn.network import Network
@@ -30,6 +29,7 @@ class ReinforcementStrategy(Strategy):
         batches = map(packer.pack, np.array_split(self.bags.rows, len(self.bags.rows) // 4096 + 1))
         self._names = torch.cat([name_vectors(batch, network.word_vectors(batch)) for batch in batches])
         self._names -= self._names.mean(0)
+        self._labels = self.bags.labels[owners_of(self.bags.offsets)]
         self._target: dict[str, Tensor] = {}
         self.policy: Tensor | None = None
 
@@ -41,10 +41,10 @@ class ReinforcementStrategy(Strategy):
         self.rate_factor = settings.joint_rate_factor
         self.policy = target.lerp(self._improve(target, environment), settings.target_rate)
         self._target = self.network.copy_weights()
-        cleaned = self.bags.keep(environment.clean(target))
-        if not cleaned.labels.any():
-            raise TrainingError("The selector dropped every sentence with a relation. Lower policy_rate.")
-        return list(self.batches(cleaned.sample(settings.max_bag_size, self.rng)))
+        kept = environment.clean(target)
+        # Dropping a whole relation raises the reward as well, and would leave nothing to learn it from.
+        kept |= ~np.isin(self._labels, self._labels[kept])
+        return list(self.batches(self.bags.keep(kept).sample(settings.max_bag_size, self.rng)))
 
     def end_epoch(self) -> None:
         for name, working in self.network.state_dict().items() if self._target else ():
@@ -54,7 +54,7 @@ class ReinforcementStrategy(Strategy):
         network, rows = self.network, self.bags.rows
         parts = spread(lambda share: network.read(self.packer, rows[slice(*share)]), shares(len(rows)))
         sentences = torch.cat(parts)
-        labels = beside(self.bags.labels[owners_of(self.bags.offsets)], sentences)
+        labels = beside(self._labels, sentences)
         with torch.no_grad():
             fit = network.selector.output(sentences).log_softmax(1).gather(1, labels[:, None])[:, 0]
         # What all sentences share would otherwise dominate the gradient, and drive the policy to keep all.
