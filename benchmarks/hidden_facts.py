@@ -23,7 +23,8 @@ def main(data: Path, system: str, seeds: int) -> None:
             found = rank_metrics(facts["score"].to_numpy(), hits.to_numpy(), len(hidden))
             print(
                 f"{system}, {'GloVe' if vectors else 'no vectors'}, seed {seed}: "
-                f"AUC {found.auc:.3f}, P@100 {found.precision_at[100]:.3f}, P@1000 {found.precision_at[1000]:.3f}",
+                f"AUC {found.auc:.3f}, P@100 {found.precision_at[100]:.3f}, "
+                f"P@1000 {found.precision_at[1000]:.3f}",
                 flush=True,
             )
 

@@ -5,11 +5,12 @@ with no digest there, or with other content since, belongs to the user.
 """
 
 import hashlib
+import os
 import shutil
 import signal
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
@@ -44,17 +45,39 @@ def staged_folder(target: Path, entries: Iterable[str]) -> Iterator[Path]:
         )
 
 
-def has_receipt(path: Path) -> bool:
-    """Whether factsift once wrote a file of this name."""
-    return _receipt(path).is_file()
+def optional_file(target: str | Path | None, *inputs: object) -> AbstractContextManager[Path | None]:
+    """`staged_file`, or None without a target. The target may not be one of the job's `inputs`."""
+    if target is None:
+        return nullcontext()
+    _refuse_inputs([Path(target)], inputs)
+    return staged_file(Path(target))
 
 
-def optional_file(target: str | Path | None) -> AbstractContextManager[Path | None]:
-    return nullcontext() if target is None else staged_file(Path(target))
+def optional_folder(
+    target: str | Path | None, entries: Sequence[str], *inputs: object
+) -> AbstractContextManager[Path | None]:
+    """The same for `staged_folder`."""
+    if target is None:
+        return nullcontext()
+    _refuse_inputs([Path(target, entry) for entry in entries], inputs)
+    return staged_folder(Path(target), entries)
 
 
-def optional_folder(target: str | Path | None, entries: Iterable[str]) -> AbstractContextManager[Path | None]:
-    return nullcontext() if target is None else staged_folder(Path(target), entries)
+def is_own(path: Path) -> bool:
+    """Whether the file is as factsift wrote it."""
+    return _receipt(path).is_file() and _digest(path) in _receipt(path).read_text().split()
+
+
+def _refuse_inputs(targets: list[Path], inputs: Iterable[object]) -> None:
+    targets = [target for target in targets if target.is_file()]
+    for source in inputs if targets else ():
+        for path in source if isinstance(source, list | tuple) else [source]:
+            # Not Path.is_file, which raises on a long text.
+            is_file = isinstance(path, str | os.PathLike) and os.path.isfile(path)  # noqa: PTH113
+            if is_file and any(target.samefile(str(path)) for target in targets):
+                raise OutputError(
+                    f"{path} is an input, and the output would replace it. Choose another place."
+                )
 
 
 @contextmanager
@@ -90,9 +113,9 @@ def _refuse_foreign(target: Path) -> None:
         raise OutputError(f"{target} is a folder, and a file is to be written there. Choose another name.")
     if not target.exists() or (target.is_file() and not target.stat().st_size):
         return
-    if not has_receipt(target):
+    if not _receipt(target).is_file():
         raise OutputError(f"{target} exists and factsift did not write it. Move it, or choose another place.")
-    if _digest(target) not in _receipt(target).read_text().split():
+    if not is_own(target):
         raise OutputError(f"{target} was changed after factsift wrote it. Move it, or choose another place.")
 
 
@@ -107,12 +130,13 @@ def _digest(file: Path) -> str:
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """Ignore Ctrl-C for the instant in which old and new files are mixed."""
+    """Ignore Ctrl-C and its kin for the instant in which old and new files are mixed."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    handlers = {kind: signal.signal(kind, signal.SIG_IGN) for kind in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
+        for kind, handler in handlers.items():
+            signal.signal(kind, handler)

@@ -16,6 +16,11 @@ NA = "NA"
 """The name of relation 0 in every relation list: no known relation."""
 
 
+def plain_spelling(name: str) -> str:
+    """Names that differ only in letter case, or in spaces and underscores, are spelt alike here."""
+    return " ".join(name.casefold().replace("_", " ").split())
+
+
 def offsets_of(sizes: Array | Sequence[int]) -> Array:
     """Sizes `(n,)` to offsets `(n + 1,)`: part `i` is `offsets[i]:offsets[i + 1]`."""
     offsets = np.zeros(len(sizes) + 1, np.int64)
@@ -159,8 +164,9 @@ class Dataset:
 
     def relation_numbers(self, relations: list[str]) -> Array:
         """For each of the dataset's relations its place in that other list, or 0 if it is not there."""
-        numbers = {name: number for number, name in enumerate(relations)}
-        return np.array([numbers.get(name, 0) for name in self.relations])
+        exact = {name: number for number, name in enumerate(relations)}
+        loose = {plain_spelling(name): number for name, number in exact.items()}
+        return np.array([exact.get(name, loose.get(plain_spelling(name), 0)) for name in self.relations])
 
     def select(self, pairs: Array) -> Dataset:
         """Only these distinct pairs, in this order. Sentences and facts are shared, not copied."""

@@ -56,6 +56,32 @@ def test_the_saved_model_extracts_what_the_run_found(result, out, toy_text):
     assert fs.evaluate(out / "model", out / "dataset").metrics["auc"] == result.metrics["dev"]["auc"]
 
 
+@pytest.mark.parametrize("respell", [str.title, str.lower])
+def test_extract_leaves_out_known_facts_however_they_are_spelt(result, out, toy_text, respell):
+    known = [
+        (head.lower(), respell(name), tail)
+        for head, name, tail in csv.reader(toy_text["kb"].read_text().splitlines()[1:])
+    ]
+    found = {
+        (head.lower(), *rest) for head, *rest in triples(fs.extract(out, toy_text["corpus"], kb=known).facts)
+    }
+    assert len(found) > 30
+    assert not found & {(head, name.lower(), tail) for head, name, tail in known}
+
+
+def test_extract_takes_a_lone_text_and_prefers_the_users_ids(result):
+    text = "Ada0x1 Quill1 was born in Lowmere3 in 1901 ."
+    facts = result.model.extract(text, entities=[("Q1", "Ada0x1_Quill1")], top=1).facts
+    assert triples(facts) == [("Q1", "born_in", "Lowmere3")]
+
+
+def test_an_input_is_never_the_output(result, out, toy_text):
+    with pytest.raises(fs.OutputError, match="is an input"):
+        fs.run(toy_text["corpus"], out / "facts.csv", out=out)
+    with pytest.raises(fs.OutputError, match="is an input"):
+        result.model.extract([out / "facts.jsonl"], out=out / "model/../facts.jsonl")
+
+
 def test_no_pair_is_scored_by_a_model_that_trained_on_it(toy_text, monkeypatch):
     fit, trained = trainer.Trainer.fit, {}
 

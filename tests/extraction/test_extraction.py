@@ -7,9 +7,8 @@ import pytest
 
 import factsift as fs
 from factsift.extraction.evidence import facts_table
-from factsift.extraction.ranking import Selection, rank_new_facts
+from factsift.extraction.ranking import Ranked, Selection, rank_new_facts
 from factsift.extraction.writing import write_table
-from factsift.records import Scores, Tally
 
 COUPLES = [("Ada", "Bo"), ("Cy", "Di"), ("Ed", "Flo"), ("Gus", "Hal"), ("Ivo", "Jo")]
 
@@ -29,23 +28,56 @@ def test_known_facts_and_their_mirrors_are_not_new(selection, expected, n_mirror
     dataset = fs.align(
         [f"{a} married {b}." for a, b in COUPLES], [*known, ("Gus", "spouse", "Hal")], entities=names
     )
-    ids, tally = dataset.entities.ids, Tally()
+    ids, tally = dataset.entities.ids, dataset.tally
     pairs = [
         f"{ids[head]} {ids[tail]}" for head, tail in zip(dataset.pairs.head, dataset.pairs.tail, strict=True)
     ]
     scores = np.array([[1, {"Ivo Jo": 0.2, "Jo Ivo": 0.5}.get(pair, 0.9)] for pair in pairs], np.float32)
-    chosen, _ = rank_new_facts(dataset, scores, dataset.relations, 0.5, selection, tally)
+    chosen = rank_new_facts(dataset, scores, dataset.relations, 0.5, selection).pairs
     assert [pairs[pair] for pair in chosen] == expected
     assert tally.dropped.get("mirrors of known facts") == n_mirrors
+
+
+def test_a_namesake_that_does_not_fit_the_known_facts_sinks():
+    def region(name):
+        towns = [f"{name}ton{letter}" for letter in "abcdef"]
+        inside = [(place, town) for place in (f"{name}land", f"{name}shire") for town in towns]
+        return [(head, "contains", tail) for head, tail in [(f"{name}land", f"{name}shire"), *inside]]
+
+    known = [*region("Low"), *region("Brin"), ("Lowland", "contains", "Ashby")]
+    texts = [f"It was in {town}, Lowshire." for town in ("Brintona", "Ashby", "Quillby", "Lowtona")]
+    dataset = fs.align(texts, known, entities=[("Quillby", "Quillby")])
+    scores = np.zeros((len(dataset.pairs), 2), np.float32)
+    scores[dataset.pairs.head == dataset.entities.ids.index("Lowshire"), 1] = 0.7
+    ranked = rank_new_facts(dataset, scores, dataset.relations, 0.5, Selection(top=9))
+    tails = [dataset.entities.ids[tail] for tail in dataset.pairs.tail[ranked.pairs]]
+    # All 26 known facts that could lie apart do not. Ashby shares Lowland, and Quillby has no facts.
+    assert dict(zip(tails, ranked.scores, strict=True)) == pytest.approx(
+        {"Ashby": 0.7, "Quillby": 0.7, "Brintona": 0.7 / 28}
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [
+        ("t.csv.gz", pl.read_csv),
+        ("t.jsonl.gz", pl.read_ndjson),
+        ("t.json", pl.read_json),
+        ("t.parquet", pl.read_parquet),
+    ],
+)
+def test_the_name_chooses_the_format(tmp_path, name, read):
+    table = pl.DataFrame({"head": ["Zoë"], "score": [0.5]})
+    write_table(table, tmp_path / name)
+    assert read(tmp_path / name).equals(table)
+    assert (tmp_path / name).read_bytes().startswith(b"\x1f\x8b") == name.endswith(".gz")
 
 
 def test_evidence_is_the_three_best_sentences_for_the_relation():
     dataset = fs.align([f"Ada met Bo in May {day}." for day in range(1, 5)], [("Ada", "met", "Bo")])
     rows = np.zeros((8, 2), np.float32)
     rows[:, 1] = [[0.2, 0.9, 0.1, 0.4][sentence] for sentence in dataset.rows.sentence]
-    facts = facts_table(
-        dataset, Scores(np.ones((2, 2), np.float32), rows), dataset.relations, np.array([1]), np.array([1])
-    )
+    facts = facts_table(dataset, rows, dataset.relations, Ranked(np.array([1]), np.array([1]), np.ones(1)))
     assert [evidence["text"][-2] for evidence in facts["evidence"][0]] == ["2", "4", "1"]
 
 

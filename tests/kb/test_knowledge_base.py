@@ -122,5 +122,5 @@ def test_names_add_to_the_known_entities():
     known = Entities(["e1", "Ash"], ["Ada", "Ash"], ["person", ""], [(1, "Ashby")])
     assert read(None, known=known)[1].entities == known
     assert read(None, [("e3", "Bo"), ("e1", "Ada Quill")], known=known)[1].entities == Entities(
-        ["e1", "Ash", "e3"], ["Ada Quill", "Ash", "Bo"], ["person", "", ""], [(0, "Ada"), (1, "Ashby")]
+        ["e3", "e1", "Ash"], ["Bo", "Ada Quill", "Ash"], ["", "person", ""], [(1, "Ada"), (2, "Ashby")]
     )

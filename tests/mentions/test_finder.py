@@ -84,11 +84,20 @@ def test_no_match_across_paragraphs_or_without_an_accent():
         "She left the University of Lowmere.",
         "David Lowmere was born there.",
         "It was by J. Lowmere.",
+        "It opened at the Quai du Lowmere.",
         "It was by Rusk-Lowmere.",
     ],
 )
 def test_a_piece_of_a_longer_name_is_no_mention(text):
     assert find(text, ["Lowmere"]) == ([], {"names inside a longer name": 1})
+
+
+def test_a_compass_word_before_a_name_is_no_mention():
+    assert ids("They crossed the North Brin Sea.", ["North", "Brin Sea"]) == ["Brin Sea"]
+
+
+def test_a_place_with_a_prefix_has_no_short_form():
+    assert ids("Ashby New Brin is far. They saw Ashford and Brin.", ["Ashby New Brin"]) == ["Ashby New Brin"]
 
 
 def test_two_names_side_by_side():

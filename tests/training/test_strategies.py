@@ -136,6 +136,15 @@ def test_joint_training_moves_the_target_by_its_rate(strategy_of, toy):
     torch.testing.assert_close(bias, before + 1)
 
 
+def test_the_selector_starts_from_a_trained_classifier_and_never_drops_a_whole_relation(strategy_of, toy):
+    strategy = strategy_of("pcnn+att+rl", toy["dev"], policy_epochs=0)
+    everything = rows_of(strategy.start_epoch(0, 1))
+    assert strategy.policy is None
+    strategy.start_epoch(1, 3)
+    strategy.policy[-1] = -1e6
+    assert rows_of(strategy.start_epoch(2, 3)) == everything
+
+
 def test_sift_takes_every_labelled_pair_with_all_its_labels_and_a_sample_of_the_rest(strategy_of, record):
     lines = [record("{h} ruled {t}", relation=name) for name in ("a", "b")]
     lines += [record("{h} met {t}", tail=f"Brin{number}") for number in range(9)]

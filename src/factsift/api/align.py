@@ -27,7 +27,7 @@ def align(
     `out` is a folder for the dataset, and `jsonl` a file for the same rows as OpenNRE lines.
     """
     tally, threads = Tally(), choose_threads(threads)
-    with optional_folder(out, DATASET_FILES) as folder, optional_file(jsonl) as file:
+    with optional_folder(out, DATASET_FILES) as folder, optional_file(jsonl, corpus, kb, entities) as file:
         known = read_knowledge_base(kb, entities, encoding=encoding, tally=tally)
         dataset = align_corpus(corpus, known, tally, encoding=encoding, threads=threads)
         require_matches(dataset)

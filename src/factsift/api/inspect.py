@@ -23,9 +23,9 @@ class Inspection:
 
 
 def inspect(source: Any, *, na: str | None = None, encoding: str = "utf-8") -> Inspection:
-    """Describe a model's folder, or anything that `train` takes as data."""
-    if is_path(source) and (Path(source) / "model.json").is_file():
-        return _inspect_model(Path(source))
+    """Describe a model, its folder, or anything that `train` takes as data."""
+    if hasattr(source, "scorer") or (is_path(source) and Path(source, "model.json").is_file()):
+        return _inspect_model(source)
     dataset = open_data(source, na=na, encoding=encoding)
     sizes = np.diff(dataset.pairs.offsets)
     summary = {
@@ -54,11 +54,11 @@ def relation_table(dataset: Dataset) -> pl.DataFrame:
     return pl.DataFrame(counts)[1:].with_columns(too_few=pl.col("matched") < FEW_FACTS)
 
 
-def _inspect_model(folder: Path) -> Inspection:
+def _inspect_model(source: Any) -> Inspection:
     # Here, so that inspecting data does not wait for torch.
     from factsift.extractor.model import load
 
-    model = load(folder)
+    model = load(Path(source)) if is_path(source) else source
     summary = {
         "kind": "model",
         "folds": len(model.scorers),

@@ -82,7 +82,7 @@ def run(
     """
     start, selection = time.perf_counter(), Selection(top, mirrors)
     recipe, place = choose_recipe(system, config, vectors, seed, epochs), choose_device(device)
-    with optional_folder(out, RUN_FILES) as folder, computing(threads):
+    with optional_folder(out, RUN_FILES, corpus, kb, entities) as folder, computing(threads):
         dataset = align(corpus, kb, entities=entities, encoding=encoding, threads=threads)
         scorer = train_folds(Trainer(recipe, VectorSource(dataset).vectors_for(recipe), place), dataset)
         scores, gold = scorer.score(dataset), Gold.of_pairs(dataset, scorer.relations)

@@ -39,7 +39,7 @@ def tune(
     fixed = read_config(config) | {name: value for name, value in arguments.items() if value is not None}
     points, place = grid_points(grid), choose_device(device)
     recipes = [choose_recipe(config=fixed | point, seed=seed) for point in points]
-    with optional_folder(out, TUNING_FILES) as folder, computing(threads):
+    with optional_folder(out, TUNING_FILES, grid, config) as folder, computing(threads):
         dataset, rows = open_data(data, na=na, encoding=encoding), []
         source = VectorSource(dataset)
         for number, (point, recipe) in enumerate(zip(points, recipes, strict=True), 1):

@@ -1,12 +1,12 @@
 """A dataset as OpenNRE lines in the `text` form."""
 
-import gzip
 import json
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
+from factsift.formats.files import open_output
 from factsift.records import NA, Dataset, owners_of
 
 
@@ -22,11 +22,7 @@ def write_opennre_lines(dataset: Dataset, path: Path) -> None:
         return fields | {"type": entities.types[entity]} if entities.types[entity] else dict(fields)
 
     pair_of = owners_of(pairs.offsets).tolist()
-    with (
-        gzip.GzipFile(path, "wb", compresslevel=6, mtime=0)
-        if path.suffix == ".gz"
-        else path.open("wb") as file
-    ):
+    with open_output(path) as file:
         for row in np.argsort(rows.sentence, kind="stable"):
             pair, text, spans = (
                 pair_of[row],

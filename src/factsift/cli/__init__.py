@@ -41,6 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(
             errors="backslashreplace"
         )  # a name that the terminal cannot show is no failure
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that staged files are removed
     try:
         with show_progress():
             app(arguments, exit_on_error=False)
@@ -56,4 +57,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough. Python would complain again on flushing at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    finally:
+        signal.signal(signal.SIGTERM, handler)
     return 0

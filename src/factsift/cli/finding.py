@@ -55,12 +55,11 @@ def align(
         Path | None, Parameter(help="Also write every row to this file, as OpenNRE lines.")
     ] = None,
     encoding: o.Encoding = "utf-8",
-    threads: o.Threads = None,
+    computing: o.Computing = o.COMPUTING,
 ) -> None:
     """Turn text and known facts into a labelled dataset."""
-    o.limit_polars(threads)
     dataset = fs.align(
-        corpus, kb, entities=entities, out=out, jsonl=jsonl, encoding=encoding, threads=threads
+        corpus, kb, entities=entities, out=out, jsonl=jsonl, encoding=encoding, threads=computing.threads
     )
     printing.print_counts(vars(dataset.tally))
     printing.print_rare_relations(fs.inspect(dataset).relations.to_dicts())
@@ -91,7 +90,9 @@ def extract(
     corpus: o.Corpus,
     /,
     *,
-    out: Annotated[Path, Parameter(help="The file to write: JSON lines if it ends in .jsonl, or else CSV.")],
+    out: Annotated[
+        Path, Parameter(help="The file to write: .csv, .tsv, .jsonl or .parquet, maybe with .gz.")
+    ],
     kb: Annotated[Path | None, Parameter(help="Known facts to leave out.")] = None,
     entities: Annotated[Path | None, Parameter(help="Names to add to those that the model has.")] = None,
     encoding: o.Encoding = "utf-8",

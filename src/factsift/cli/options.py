@@ -76,13 +76,9 @@ class Computing:
     device: Annotated[str, Parameter(help="cpu, cuda or cuda:N.")] = "cpu"
 
     def __post_init__(self) -> None:
-        limit_polars(self.threads)
-
-
-def limit_polars(threads: int | None) -> None:
-    """polars reads this once, on import, which no command has caused yet."""
-    if threads and threads > 0:
-        os.environ["POLARS_MAX_THREADS"] = str(threads)
+        if self.threads and self.threads > 0:
+            # polars reads this once, on import, which no command has caused yet.
+            os.environ["POLARS_MAX_THREADS"] = str(self.threads)
 
 
 LISTING, TRAINING, RECORDS, COMPUTING = Listing(), Training(), Records(), Computing()

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from factsift.extractor.attention import AttentionView
     from factsift.extractor.model import Model
 
-SHOWN_FACTS, SHOWN_WORDS, EXCERPT = 8, 5, 170
+SHOWN_FACTS, SHOWN_ALIKE, SHOWN_WORDS, EXCERPT = 8, 3, 5, 170
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # in users' text, these would command the terminal
 _LABELS = {"max_f1": "max_f1 (best over all thresholds)"}
@@ -89,8 +89,9 @@ def print_facts(facts: pl.DataFrame) -> None:
     if facts.is_empty():
         show("No new facts. --top N lists the best N candidates, whatever their scores.")
         return
-    show(f"\n{len(facts):,} new facts. The best:\n")
-    for fact in facts.head(SHOWN_FACTS).iter_rows(named=True):
+    show(f"\n{len(facts):,} new facts. The best, with at most {SHOWN_ALIKE} of a relation:\n")
+    varied = facts.with_row_index().group_by("relation").head(SHOWN_ALIKE).sort("index")
+    for fact in varied.head(SHOWN_FACTS).iter_rows(named=True):
         evidence = fact["evidence"][0]
         end = max(evidence["head_end"], evidence["tail_end"])
         start = max(0, min(evidence["head_start"], evidence["tail_start"], end + 20 - EXCERPT))

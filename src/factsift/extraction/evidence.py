@@ -3,15 +3,14 @@
 import numpy as np
 import polars as pl
 
-from factsift.records import Array, Dataset, Scores, Texts, owners_of, take_parts
+from factsift.extraction.ranking import Ranked
+from factsift.records import Array, Dataset, Texts, owners_of, take_parts
 
 MAX_EVIDENCE = 3
 
 
-def facts_table(
-    dataset: Dataset, scores: Scores, relations: list[str], pairs: Array, chosen: Array
-) -> pl.DataFrame:
-    """Fact `i` is relation `chosen[i]` between the entities of `pairs[i]`."""
+def facts_table(dataset: Dataset, row_scores: Array, relations: list[str], ranked: Ranked) -> pl.DataFrame:
+    pairs, chosen = ranked.pairs, ranked.relations
     ids, names = (
         pl.Series(texts, dtype=pl.String) for texts in (dataset.entities.ids, dataset.entities.names)
     )
@@ -21,10 +20,10 @@ def facts_table(
             "head": ids.gather(head),
             "relation": pl.Series(relations).gather(chosen),
             "tail": ids.gather(tail),
-            "score": scores.pairs[pairs, chosen],
+            "score": ranked.scores,
             "head_name": names.gather(head),
             "tail_name": names.gather(tail),
-            "evidence": _evidence(dataset, scores.rows, pairs, chosen),
+            "evidence": _evidence(dataset, row_scores, pairs, chosen),
         }
     )
 

@@ -6,7 +6,10 @@ import numpy as np
 
 from factsift.errors import SettingsError
 from factsift.kb.mirrors import mirror_facts
-from factsift.records import Array, Dataset, Tally
+from factsift.kb.triangles import triangle_weights
+from factsift.records import Array, Dataset
+
+_LOWEST = np.finfo(np.float32).tiny  # a score of 0 means that the system does not output the fact
 
 
 @dataclass(frozen=True)
@@ -21,45 +24,57 @@ class Selection:
             raise SettingsError(f"top must be 1 or more, not {self.top}.")
 
 
+@dataclass(frozen=True)
+class Ranked:
+    """New facts, best first."""
+
+    pairs: Array
+    relations: Array
+    scores: Array
+
+
 def rank_new_facts(
-    dataset: Dataset,
-    scores: Array,
-    relations: list[str],
-    threshold: float,
-    selection: Selection,
-    tally: Tally,
-) -> tuple[Array, Array]:
-    """The pair and the relation of each new fact. `scores` is `(n_pairs, n_relations)`, NA first.
+    dataset: Dataset, scores: Array, relations: list[str], threshold: float, selection: Selection
+) -> Ranked:
+    """`scores` is `(n_pairs, n_relations)`, NA first. Of equal scores, the earlier pair comes first.
 
-    The dataset's facts are the known ones. Of equal scores, the earlier pair comes first.
+    The dataset's facts are the known ones, and its tally counts what they push off the list.
     """
-    known, mirrors = (
-        _cells(dataset, facts, relations) for facts in (dataset.facts, mirror_facts(dataset.facts))
-    )
-    open_scores = scores.copy()
-    open_scores[:, 0] = -1
-    flat = open_scores.reshape(-1)
-    flat[known] = -1
-    if not selection.mirrors:
-        flat[mirrors] = -1
-    if selection.top is None:
-        floor = np.float32(threshold)
-    else:
+    weighted = _weigh_by_known_facts(dataset, scores, relations)
+    is_open = np.ones(scores.shape, bool)
+    is_open[:, 0] = False
+    is_open[_cells(dataset, dataset.facts, relations)] = False
+    is_mirror = np.zeros(scores.shape, bool)
+    is_mirror[_cells(dataset, mirror_facts(dataset.facts), relations)] = not selection.mirrors
+
+    floor = np.float32(threshold)
+    if selection.top is not None:
+        rivals = weighted[is_open & ~is_mirror]
         floor = (
-            np.partition(flat, -selection.top)[-selection.top] if selection.top < len(flat) else np.float32(0)
+            np.partition(rivals, -selection.top)[-selection.top] if selection.top < len(rivals) else _LOWEST
         )
-    floor = max(
-        floor, np.finfo(np.float32).tiny
-    )  # a score of 0 means that the system does not output the fact
-    if not selection.mirrors:
-        tally.drop("mirrors of known facts", np.count_nonzero(scores.reshape(-1)[mirrors] >= floor))
-    cells = np.flatnonzero(flat >= floor)
-    cells = cells[np.argsort(-flat[cells], kind="stable")[: selection.top]]
-    return np.divmod(cells, len(relations))
+    floor = max(floor, _LOWEST)
+    listed = is_open & (weighted >= floor)
+    dataset.tally.drop("mirrors of known facts", int(np.sum(listed & is_mirror)))
+    dataset.tally.drop(
+        "candidates that do not fit the known facts", int(np.sum(is_open & ~listed & (scores >= floor)))
+    )
+
+    pairs, columns = np.nonzero(listed & ~is_mirror)
+    best = np.argsort(-weighted[pairs, columns], kind="stable")[: selection.top]
+    return Ranked(pairs[best], columns[best], weighted[pairs[best], columns[best]])
 
 
-def _cells(dataset: Dataset, facts: Array, relations: list[str]) -> Array:
-    """Where these facts lie in the flattened scores."""
+def _weigh_by_known_facts(dataset: Dataset, scores: Array, relations: list[str]) -> Array:
+    weighted, columns = scores.copy(), dataset.relation_numbers(relations)[dataset.facts[:, 1]]
+    for column in np.unique(columns[columns > 0]):
+        weighted[:, column] *= triangle_weights(
+            dataset.facts[columns == column], dataset.pairs.head, dataset.pairs.tail
+        )
+    return weighted
+
+
+def _cells(dataset: Dataset, facts: Array, relations: list[str]) -> tuple[Array, Array]:
+    """Where these facts lie among the scores. A relation that is not scored lands on NA."""
     pairs, own_relations = dataset.locate(facts).T
-    columns = dataset.relation_numbers(relations)[own_relations]
-    return (pairs * len(relations) + columns)[columns > 0]
+    return pairs, dataset.relation_numbers(relations)[own_relations]

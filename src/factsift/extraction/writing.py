@@ -1,32 +1,50 @@
-"""Tables to files. JSON lines are exact; CSV is made safe for a spreadsheet."""
+"""Tables to files, in the format that the file's name asks for."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
+from factsift.errors import OutputError
+from factsift.formats.files import open_output
+from factsift.formats.folders import suffix_of
+from factsift.output import optional_file
+
+# These hold every cell exactly. Any other name gets CSV, which is made safe for a spreadsheet.
+_EXACT: dict[str, Callable[..., object]] = {
+    ".jsonl": pl.DataFrame.write_ndjson,
+    ".ndjson": pl.DataFrame.write_ndjson,
+    ".json": pl.DataFrame.write_json,
+    ".parquet": pl.DataFrame.write_parquet,
+}
+
+
+def optional_table(target: str | Path | None, *inputs: Any) -> AbstractContextManager[Path | None]:
+    """`optional_file`, refusing at once a name that CSV would be a lie under."""
+    if target is not None and suffix_of(Path(target)) in (".xlsx", ".xls", ".ods", ".zip", ".bz2", ".zst"):
+        raise OutputError(f"{target}: factsift cannot write this format. Use .csv, .tsv, .jsonl or .parquet.")
+    return optional_file(target, *inputs)
+
 
 def write_table(table: pl.DataFrame, path: Path) -> None:
-    """JSON lines if the name ends in `.jsonl`, and otherwise CSV."""
-    if _is_json_lines(path):
-        table.write_ndjson(path)
-    else:
-        table.with_columns(
-            _harmless(name) for name, kind in table.schema.items() if kind == pl.String
-        ).write_csv(path)
+    suffix = suffix_of(path)
+    with open_output(path) as file:
+        if suffix in _EXACT:
+            _EXACT[suffix](table, file)
+        else:
+            texts = (_harmless(name) for name, kind in table.schema.items() if kind == pl.String)
+            table.with_columns(texts).write_csv(file, separator="\t" if suffix == ".tsv" else ",")
 
 
 def write_facts(facts: pl.DataFrame, path: Path) -> None:
     """A CSV file has room for only the best sentence of each fact."""
-    if not _is_json_lines(path):
+    if suffix_of(path) not in _EXACT:
         best = pl.col("evidence").list.first().struct
-        facts = facts.with_columns(
-            evidence=best["text"].str.replace_all(r"\s*[\r\n]\s*", " "), document=best["document"]
-        )
+        one_line = best["text"].str.replace_all(r"\s*[\r\n]\s*", " ")
+        facts = facts.with_columns(evidence=one_line, document=best["document"])
     write_table(facts, path)
-
-
-def _is_json_lines(path: Path) -> bool:
-    return path.suffix.lower() in (".jsonl", ".ndjson")
 
 
 def _harmless(name: str) -> pl.Expr:

@@ -12,16 +12,16 @@ import polars as pl
 from factsift.bags.align import align_corpus
 from factsift.bags.data import open_data
 from factsift.bags.split import folds_of, pair_keys
-from factsift.errors import SettingsError
+from factsift.errors import InputError, SettingsError
 from factsift.extraction.evidence import facts_table
 from factsift.extraction.ranking import Selection, rank_new_facts
-from factsift.extraction.writing import write_facts, write_table
+from factsift.extraction.writing import optional_table, write_facts, write_table
 from factsift.extractor.attention import AttentionView, find_pair, view_attention
 from factsift.extractor.evaluation import Evaluation, Level, SentenceChoice, bags_to_judge
-from factsift.extractor.storage import MODEL_FILES, StoredModel, read_model, write_model
+from factsift.extractor.storage import MODEL_FILES, StoredModel, is_model, read_model, write_model
 from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.nn.network import Network
-from factsift.output import optional_file, staged_folder
+from factsift.output import staged_folder
 from factsift.records import Dataset, Scores, Tally
 from factsift.runtime import choose_device, computing, n_threads
 
@@ -65,9 +65,14 @@ class Model(StoredModel):
     ) -> Extraction:
         """Find facts in a corpus. Those of `kb` are left out, and `entities` adds to the model's names."""
         selection, tally = Selection(top, mirrors), Tally()
-        with optional_file(out) as file, computing(threads):
+        with optional_table(out, corpus, kb, entities) as file, computing(threads):
             known = read_knowledge_base(kb, entities, known=self.entities, encoding=encoding, tally=tally)
             dataset = align_corpus(corpus, known, tally, encoding=encoding, threads=n_threads())
+            if kb is not None and not dataset.relation_numbers(self.relations).any():
+                raise InputError(
+                    "None of the known facts' relations is one of the model's, so none could be left out",
+                    f"Name them as the model does ({', '.join(self.relations[1:4])}), or leave out --kb",
+                )
             facts = self.new_facts(dataset, self.scorer.score(dataset), selection)
             if file:
                 write_facts(facts, file)
@@ -75,10 +80,8 @@ class Model(StoredModel):
 
     def new_facts(self, dataset: Dataset, scores: Scores, selection: Selection) -> pl.DataFrame:
         """The ranked facts that the dataset lacks, from this model's scores for it."""
-        chosen = rank_new_facts(
-            dataset, scores.pairs, self.relations, self.threshold, selection, dataset.tally
-        )
-        return facts_table(dataset, scores, self.relations, *chosen)
+        ranked = rank_new_facts(dataset, scores.pairs, self.relations, self.threshold, selection)
+        return facts_table(dataset, scores.rows, self.relations, ranked)
 
     def evaluate(
         self,
@@ -93,7 +96,7 @@ class Model(StoredModel):
         threads: int | None = None,
     ) -> Evaluation:
         """Score labelled data. `seed` draws the sentences of One and Two; `predictions` names a file."""
-        with optional_file(predictions) as file, computing(threads):
+        with optional_table(predictions, data) as file, computing(threads):
             dataset = bags_to_judge(open_data(data, na=na, encoding=encoding), level, sentences, seed)
             scores = self.scorer.score(dataset)
             n_trained = int(np.isin(pair_keys(dataset).view(np.int64), self.trained_pairs).sum())
@@ -126,5 +129,10 @@ class Model(StoredModel):
 
 
 def load(model: str | Path, *, device: str = "cpu") -> Model:
-    """Open a saved model."""
-    return Model(**read_model(Path(model), choose_device(device)))
+    """Open a saved model, or the model of a run."""
+    place, inner = choose_device(device), Path(model, "model")
+    loaded = Model(**read_model(inner if is_model(inner) and not is_model(model) else Path(model)))
+    for scorer in loaded.scorers:
+        if isinstance(scorer, Network):
+            scorer.to(place)
+    return loaded

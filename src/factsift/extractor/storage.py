@@ -47,6 +47,10 @@ class StoredModel:
         return self.scorer.scorers if isinstance(self.scorer, FoldScorer) else [self.scorer]
 
 
+def is_model(path: str | Path) -> bool:
+    return (Path(path) / _INDEX).is_file()
+
+
 def write_model(model: StoredModel, folder: Path) -> None:
     descriptions, arrays = [], {"trained_pairs": model.trained_pairs}
     for number, scorer in enumerate(model.scorers):
@@ -72,10 +76,10 @@ def write_model(model: StoredModel, folder: Path) -> None:
     (folder / _WEIGHTS).write_bytes(save(arrays))
 
 
-def read_model(folder: Path, device: torch.device) -> dict[str, Any]:
+def read_model(folder: Path) -> dict[str, Any]:
     """The fields of a `StoredModel`."""
-    fix = "Give a folder that `factsift train` wrote, or the model folder of a run"
-    if not (folder / _INDEX).is_file():
+    fix = "Give a folder that `factsift train` wrote, or one that `factsift run` wrote"
+    if not is_model(folder):
         problem = f"this is not a model: it has no {_INDEX}" if folder.exists() else "there is no such folder"
         raise InputError(problem, fix, source=folder)
     try:
@@ -93,7 +97,7 @@ def read_model(folder: Path, device: torch.device) -> dict[str, Any]:
         if index["folds"] != {"count": len(descriptions), "rule": FOLD_RULE}:
             raise ValueError("its folds do not match")
         scorers = [
-            _scorer(index["system"], description, _arrays_of(number, arrays), device)
+            _scorer(index["system"], description, _arrays_of(number, arrays))
             for number, description in enumerate(descriptions)
         ]
         return {
@@ -122,9 +126,7 @@ def _arrays_of(number: int, arrays: dict[str, Array]) -> dict[str, Array]:
     return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
 
-def _scorer(
-    system: str, description: dict[str, Any], arrays: dict[str, Array], device: torch.device
-) -> StorableScorer:
+def _scorer(system: str, description: dict[str, Any], arrays: dict[str, Array]) -> StorableScorer:
     if system in LINEAR_NAMES:
         from factsift.linear.systems import LinearScorer
 
@@ -134,4 +136,4 @@ def _scorer(
     table = np.empty((len(vocabulary.words), settings.word_width), np.float32)
     network = neural_systems()[system].build(vocabulary, table, description["relations"], settings, seed=0)
     network.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
-    return network.to(device).eval()
+    return network.eval()

@@ -42,7 +42,7 @@ def read_documents(
     """The documents that have text, in a fixed order. `advance` is told each share that has been read."""
     origin = Origin("the corpus")
     items = [corpus] if is_path(corpus) else list(items_of(corpus, origin))
-    if is_path(corpus) or (items and all(map(_names_a_path, items))):
+    if (is_path(corpus) and not _is_prose(corpus)) or (items and all(map(_names_a_path, items))):
         origin = Origin(", ".join(map(str, items[:3])))
         documents = _read_files(list_files([Path(item) for item in items], tally), encoding, advance)
     else:
@@ -56,6 +56,13 @@ def read_documents(
             tally.drop("empty documents", examples=[document.id])
     if is_empty:
         raise origin.error("there is no text: it is empty", "Give plain text, or JSON lines of id and text")
+
+
+def _is_prose(corpus: Any) -> bool:
+    """Whether a string on its own is a text, and no mistyped path."""
+    if not isinstance(corpus, str) or corpus.startswith(("/", "./", "../", "~")):
+        return False
+    return len(corpus.split()) > 2 and suffix_of(Path(corpus)) not in (TEXT_SUFFIXES | JSON_SUFFIXES)
 
 
 def _names_a_path(item: Any) -> bool:

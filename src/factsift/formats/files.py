@@ -57,6 +57,15 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
         raise InputError(f"cannot be read: {error.strerror}", "Check the path", source=path) from error
 
 
+def open_output(path: Path) -> Any:
+    """A binary file to write, gzipped if its name ends in `.gz`. The same content gives the same bytes."""
+    return (
+        gzip.GzipFile(path, "wb", compresslevel=6, mtime=0)
+        if path.suffix.lower() == ".gz"
+        else path.open("wb")
+    )
+
+
 def decode_lines(stream: io.BufferedReader, path: Path, encoding: str) -> Iterator[str]:
     """The lines of an open file, each with its own line ending."""
     try:

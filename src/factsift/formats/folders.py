@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from factsift.errors import InputError
-from factsift.output import has_receipt
+from factsift.output import is_own
 from factsift.records import Tally
 
 TEXT_SUFFIXES = {".txt", ".text", ".md", ".rst"}
@@ -29,7 +29,7 @@ def _files_in(folder: Path, tally: Tally) -> list[Path]:
         name = file.relative_to(folder)
         if any(part.startswith(".") for part in name.parts) or not file.is_file():
             continue
-        if has_receipt(file):
+        if is_own(file):
             tally.drop("files that factsift wrote", examples=[name.as_posix()])
         elif suffix_of(file) in {"", *TEXT_SUFFIXES, *JSON_SUFFIXES}:
             files.append(file)

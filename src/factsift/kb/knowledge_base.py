@@ -1,6 +1,5 @@
 """Facts and names, from the user's tables to numbered entities and relations."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 
 from factsift.formats.tables import Layout, Row, Table, read_table
 from factsift.kb.roster import Roster
-from factsift.records import NA, Array, Entities, Tally
+from factsift.records import NA, Array, Entities, Tally, plain_spelling
 
 FACTS = Layout(
     "the facts",
@@ -44,9 +43,9 @@ def read_knowledge_base(
 ) -> KnowledgeBase:
     """Read `facts` and `names`, each a path, a list of tuples or dicts, a data frame, or None.
 
-    The `known` entities keep their numbers. A name from `names` goes before those that they had.
+    The entities that a model has `known` join those of the tables, whose ids and names go first.
     """
-    roster = Roster(known)
+    roster = Roster()
     if names is not None:
         _add_names(read_table(names, NAMES, encoding), roster, tally)
     n_named = len(roster)
@@ -54,9 +53,12 @@ def read_knowledge_base(
     triples: list[tuple[int, int, int]] = []
     if facts is not None:
         relations, triples = _read_facts(read_table(facts, FACTS, encoding), roster, tally)
+    n_unnamed = len(roster) - n_named
+    if known is not None:
+        roster.recall(known)
     tally.count("entities", len(roster))
-    if names is not None and len(roster) > n_named:
-        tally.count("entities known only by their id", len(roster) - n_named)
+    if names is not None and known is None and n_unnamed:
+        tally.count("entities known only by their id", n_unnamed)
     tally.count("relations", len(relations) - 1)
     tally.count("facts", len(triples))
     return KnowledgeBase(roster.entities(), relations, np.array(triples, np.int32).reshape(-1, 3))
@@ -103,7 +105,7 @@ def _one_spelling(relations: Counter[str]) -> dict[str, str]:
     """Relations that differ only in letter case or spacing all take the commonest spelling."""
     chosen: dict[str, str] = {}
     ranked = sorted(relations, key=lambda name: (-relations[name], not name.islower(), " " in name, name))
-    return {name: chosen.setdefault(re.sub(r"[\s_]+", "_", name.casefold()), name) for name in ranked}
+    return {name: chosen.setdefault(plain_spelling(name), name) for name in ranked}
 
 
 def _in_order(table: Table) -> list[Row]:

@@ -2,19 +2,17 @@
 
 from unicodedata import normalize
 
-from factsift.records import Entities
+from factsift.records import Entities, plain_spelling
 
 
 class Roster:
     """Numbers ids in order of first appearance. An entity with no name goes by its id."""
 
-    def __init__(self, known: Entities | None = None) -> None:
-        known = known or Entities([], [], [], [])
-        self.ids, self.types = list(known.ids), list(known.types)
-        self.names = [[] if name == id_ else [name] for id_, name in zip(known.ids, known.names, strict=True)]
-        for entity, alias in known.aliases:
-            self.names[entity] = [*(self.names[entity] or [self.ids[entity]]), alias]
-        self._numbers = {_key(id_): number for number, id_ in enumerate(self.ids)}
+    def __init__(self) -> None:
+        self.ids: list[str] = []
+        self.types: list[str] = []
+        self.names: list[list[str]] = []
+        self._numbers: dict[str, int] = {}
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -31,6 +29,25 @@ class Roster:
     def add_names(self, entity: int, names: list[str]) -> None:
         """The first becomes the name to show. Earlier names stay as aliases."""
         self.names[entity] = list(dict.fromkeys([*names, *self.names[entity]]))
+
+    def recall(self, known: Entities) -> None:
+        """Add a model's entities, but not the names that this roster gives to ids which the model lacks."""
+        keys = set(map(_key, known.ids)) if self.ids else set()
+        new = (
+            names or [id_] for id_, names in zip(self.ids, self.names, strict=True) if _key(id_) not in keys
+        )
+        taken = {plain_spelling(name) for names in new for name in names}
+        spellings = [[name] for name in known.names]
+        for entity, alias in known.aliases:
+            spellings[entity].append(alias)
+        for id_, names, type_ in zip(known.ids, spellings, known.types, strict=True):
+            if taken and _key(id_) not in self._numbers:
+                names = [name for name in names if plain_spelling(name) not in taken]
+            if names:
+                entity = self.number(id_)
+                if self.names[entity] or names != [id_]:
+                    self.names[entity] = list(dict.fromkeys([*self.names[entity], *names]))
+                self.types[entity] = self.types[entity] or type_
 
     def entities(self) -> Entities:
         shown = [names[0] if names else id_ for id_, names in zip(self.ids, self.names, strict=True)]

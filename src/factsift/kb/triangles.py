@@ -17,7 +17,7 @@ def triangle_weights(facts: Array, head: Array, tail: Array) -> Array:
     """`(n_pairs,)`: a factor for each pair's score, from the known `facts` of one relation.
 
     A pair is *apart* if both its entities have other facts, and none with a common third entity. If at least
-    `MIN_SHARE` of the known facts that could be apart are not, a pair that is apart weighs the share that are.
+    `MIN_SHARE` of the known facts that could be apart are not, a pair that is apart weighs the other share.
     """
     neighbours = defaultdict(set)
     for first, _, second in facts.tolist():

@@ -12,7 +12,8 @@ class GivenMentions:
     """New ids join the entities. A missing name or type is the commonest one among the mentions."""
 
     def __init__(self, entities: Entities) -> None:
-        self._roster = Roster(entities)
+        self._roster = Roster()
+        self._roster.recall(entities)
         self._names: defaultdict[int, Counter[str]] = defaultdict(Counter)
         self._types: defaultdict[int, Counter[str]] = defaultdict(Counter)
 

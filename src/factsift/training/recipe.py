@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any, TypeVar
@@ -45,6 +46,7 @@ def choose_recipe(
     named_system, named_vectors = given.pop("system", DEFAULT_SYSTEM), given.pop("vectors", None)
     system = str(named_system if system is None else system).strip().lower()
     vectors = named_vectors if vectors is None else vectors
+    seed = operator.index(seed)
     if epochs is not None:
         given["epochs"] = epochs
     if not 0 <= seed < 2**32:

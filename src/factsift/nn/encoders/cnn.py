@@ -29,7 +29,8 @@ class CNNEncoder(Encoder):
     def __init__(self, settings: Settings, *, word_attention: bool) -> None:
         super().__init__(settings, word_attention=word_attention)
         self.width = settings.hidden_width * (len(self.cut_columns) - 1)
-        bound = (settings.window * self.token_width) ** -0.5
+        # Small, because the largest of many values would start tanh where it is flat.
+        bound = 0.3 * (settings.window * self.token_width) ** -0.5
         shape = (settings.hidden_width, settings.window, self.token_width)
         self.filters = nn.Parameter(torch.empty(shape).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.zeros(settings.hidden_width))

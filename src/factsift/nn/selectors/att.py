@@ -21,7 +21,8 @@ class AttentionSelector(Selector):
 
     def __init__(self, width: int, n_relations: int, settings: Settings) -> None:
         super().__init__(width, n_relations, settings)
-        self.diagonal = nn.Parameter(torch.ones(width))
+        # Attention that starts sharp settles on arbitrary sentences, and on small data never recovers.
+        self.diagonal = nn.Parameter(torch.full((width,), 0.1))
 
     def logits(self, sentences: Tensor, bags: Bags) -> Tensor:
         segments = Segments(bags.offsets, sentences)
