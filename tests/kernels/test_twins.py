@@ -21,7 +21,7 @@ def outputs_and_gradients(network, batch):
     words = network.word_vectors(batch).requires_grad_()
     vectors = network.encoder(batch, words)
     (vectors * torch.randn(vectors.shape, generator=torch.Generator().manual_seed(1))).sum().backward()
-    return [vectors.detach(), words.grad, *(w.grad for w in network.encoder.parameters() if w.requires_grad)]
+    return [vectors.detach(), words.grad, *(w.grad for w in network.encoder.parameters())]
 
 
 def assert_twins_agree(network, batch, tolerance):

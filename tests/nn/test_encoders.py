@@ -38,7 +38,7 @@ def test_convolution_and_pooling(build, record, system, sentence, pooled):
     assert encode(network, packer, [0.1, 0.2, -0.4, 0.3, 0.4]) == pytest.approx(np.tanh(pooled), abs=1e-6)
 
 
-def test_gru_adds_its_directions_and_takes_the_mean(build, record):
+def test_gru_adds_its_directions_and_takes_the_largest(build, record):
     network, packer = zeroed(build, "bigru+att", record("{h} {t}", head="Ada"))
     for by_input, by_state, _, _ in network.encoder.rnn.all_weights:
         by_input.data[2, 0], by_state.data[2, 0] = 1, 2
@@ -46,17 +46,18 @@ def test_gru_adds_its_directions_and_takes_the_mean(build, record):
     def states(first, second):
         # Both gates are 1/2, so h = h_before / 2 + tanh(x + 2 h_before / 2) / 2.
         before = tanh(first) / 2
-        return before + before / 2 + tanh(second + before) / 2
+        return np.array([before, before / 2 + tanh(second + before) / 2])
 
     assert encode(network, packer, [0.5, -1.0]) == pytest.approx(
-        [(states(0.5, -1) + states(-1, 0.5)) / 2], abs=1e-4
+        [max(states(0.5, -1) + states(-1, 0.5)[::-1])], abs=1e-4
     )
 
 
 def test_lstm_carries_its_cell(build, record):
-    network, packer = zeroed(build, "blstm+att", record("{h} {t}", head="Ada"))
+    network, packer = zeroed(build, "blstm+2att", record("{h} {t}", head="Ada"))
     network.encoder.rnn.weight_ih_l0.data[2, 0] = 1
     # The gates are 1/2, so c = c_before / 2 + tanh(x) / 2 and h = tanh(c) / 2. Backwards all is zero.
+    # With a query of zero, word attention is the mean.
     first = tanh(0.5) / 2
     second = first / 2 + tanh(-1) / 2
     assert encode(network, packer, [0.5, -1.0]) == pytest.approx([(tanh(first) + tanh(second)) / 4], abs=1e-4)

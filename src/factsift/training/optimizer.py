@@ -27,7 +27,7 @@ class Optimizer:
     def __init__(self, network: Network, learning_rate: float) -> None:
         self._settings, self._table = network.settings, network.table
         self._squares = self._table.new_full((len(self._table),), _FIRST_SQUARE)
-        weights = [(name, weight) for name, weight in network.named_parameters() if weight.requires_grad]
+        weights = list(network.named_parameters())
         groups = [
             {
                 "params": [weight for name, weight in weights if ("weight_hh" in name) == recurrent],

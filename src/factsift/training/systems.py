@@ -1,6 +1,7 @@
 """The neural systems by name. To add one, write its module and enter it in a table here."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 
@@ -35,7 +36,7 @@ class Method:
 
 @dataclass(frozen=True)
 class NeuralSystem:
-    encoder: type[Encoder]
+    encoder: Any  # a subclass of Encoder
     method: Method
 
     def build(

@@ -13,16 +13,16 @@ from factsift.settings import Settings
 class Encoder(nn.Module):
     """`forward(batch, words)` gives `(n_rows, width)`, where `words` holds the vectors of `batch.words`.
 
-    A row's vector depends on no other row. A token is its word vector joined with an embedding of its
-    distance to the head and one of its distance to the tail (Yang, section 3.2).
+    A subclass is made with `(settings, word_attention=...)`. A row's vector depends on no other row.
+    A token is its word vector joined with an embedding of its distance to the head and one
+    of its distance to the tail (Yang, section 3.2).
     """
 
     defaults: ClassVar[Settings] = Settings()
     width: int
 
-    def __init__(self, settings: Settings, *, word_attention: bool) -> None:
+    def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self.word_attention = word_attention
         self.token_width = settings.word_width + 2 * settings.position_width
         self.positions = nn.Parameter(
             torch.randn(2, 2 * settings.max_distance + 1, settings.position_width) / 2

@@ -27,7 +27,7 @@ class CNNEncoder(Encoder):
     cut_columns: ClassVar[list[int]] = [0, 3]
 
     def __init__(self, settings: Settings, *, word_attention: bool) -> None:
-        super().__init__(settings, word_attention=word_attention)
+        super().__init__(settings)
         self.width = settings.hidden_width * (len(self.cut_columns) - 1)
         # Small, because the largest of many values would start tanh where it is flat.
         bound = 0.3 * (settings.window * self.token_width) ** -0.5

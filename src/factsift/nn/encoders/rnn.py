@@ -11,24 +11,23 @@ from factsift.inputs.batch import Batch
 from factsift.nn.encoders.base import Encoder
 from factsift.nn.encoders.recurrence import Schedule, run_both_ways
 from factsift.nn.encoders.word_attention import attention_pool, attention_weights
-from factsift.nn.segments import beside, has_kernels
+from factsift.nn.segments import Segments, beside, has_kernels
 from factsift.settings import Settings
 
 
 class RecurrentEncoder(Encoder):
     """The two directions' states are added (Yang, Eq. 5), then pooled by word attention.
 
-    The paper names no pooling for the system without word attention. Ours is the mean, which is word
-    attention with its query held at zero, so the two systems differ in nothing else.
+    The paper names no pooling for the system without word attention. Ours is the largest value of each
+    unit, which is a far stronger baseline than the mean.
     """
 
     # The input side learns slowly at a low rate, and the recurrent matrices turn unstable at a high one.
     defaults = Settings(learning_rate=0.01, recurrent_rate_share=0.15)
     cell: ClassVar[type[nn.GRU | nn.LSTM]]
-    query: Tensor
 
     def __init__(self, settings: Settings, *, word_attention: bool) -> None:
-        super().__init__(settings, word_attention=word_attention)
+        super().__init__(settings)
         self.width = settings.hidden_width
         self.rnn = self.cell(self.token_width, self.width, bidirectional=True)
         for by_input, _, input_bias, _ in self.rnn.all_weights:
@@ -36,13 +35,16 @@ class RecurrentEncoder(Encoder):
             nn.init.normal_(by_input, std=self.token_width**-0.5)
             # The second gate of either cell keeps the state. It starts open, so that gradients reach far.
             input_bias.data[self.width : 2 * self.width] += 1
-        self.query = nn.Parameter(torch.zeros(self.width), requires_grad=word_attention)
+        self.query = nn.Parameter(torch.zeros(self.width)) if word_attention else None
 
     def forward(self, batch: Batch, words: Tensor) -> Tensor:
-        return attention_pool(self._states(batch, words), batch.offsets, self.query)
+        states = self._states(batch, words)
+        if self.query is None:
+            return Segments(batch.offsets, states).max(states)[:, : self.width]
+        return attention_pool(states, batch.offsets, self.query)
 
     def word_weights(self, batch: Batch, words: Tensor) -> Tensor | None:
-        if not self.word_attention:
+        if self.query is None:
             return None
         return attention_weights(self._states(batch, words), batch.offsets, self.query)
 
