@@ -61,7 +61,7 @@ def test_other_windows_match_the_twin(build, toy, window):
 
 @pytest.mark.parametrize("system", ["bigru+2att", "blstm+2att"])
 def test_bfloat16_training_stays_near_the_twin(build, toy, system, monkeypatch):
-    monkeypatch.setattr(rnn, "_processor_has_bfloat16", lambda: True)
+    monkeypatch.setattr(rnn, "HAS_BFLOAT16", True)
     network, packer = build(system, toy["dev"], hidden_width=20)
     batch = packer.pack(np.arange(30))
     assert not torch.equal(network.encode(batch), network.train().encode(batch))

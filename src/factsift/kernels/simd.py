@@ -17,7 +17,9 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-LANES = 16 if binding.get_host_cpu_features().get("avx512f") else 8
+_FEATURES = binding.get_host_cpu_features()
+LANES = 16 if _FEATURES.get("avx512f") else 8
+HAS_BFLOAT16 = bool(_FEATURES.get("avx512bf16"))
 
 kernel = njit(cache=True, nogil=True, error_model="numpy")
 

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
 from factsift.inputs.batch import Batch
+from factsift.kernels.simd import HAS_BFLOAT16
 from factsift.nn.encoders.base import Encoder
 from factsift.nn.encoders.recurrence import Schedule, run_both_ways
 from factsift.nn.encoders.word_attention import attention_pool, attention_weights
@@ -52,7 +53,7 @@ class RecurrentEncoder(Encoder):
         tokens, schedule = self.tokens(batch, words), Schedule.of(batch.offsets)
         if has_kernels(tokens):
             # Scoring stays in float32: in bfloat16 a score would depend a little on the batch.
-            use_bfloat16 = self.training and _processor_has_bfloat16()
+            use_bfloat16 = self.training and HAS_BFLOAT16
             return run_both_ways(
                 self.rnn, tokens, schedule, torch.bfloat16 if use_bfloat16 else torch.float32
             )
@@ -74,8 +75,3 @@ class BiGRUEncoder(RecurrentEncoder):
 
 class BLSTMEncoder(RecurrentEncoder):
     cell = nn.LSTM
-
-
-def _processor_has_bfloat16() -> bool:
-    features = torch.cpu.get_capabilities()
-    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
