@@ -10,15 +10,21 @@ from measuring import GLOVE
 
 import factsift as fs
 
-SYSTEMS = (
-    "mintz,multir,mimlre,pcnn+one,pcnn+att,pcnn+att+softlabel,pcnn+att+rl,pcnn+crsa,pcnn+c2sa,pcnn+c2sa-dot,"
+LINEAR = "mintz,multir,mimlre"
+NEURAL = (
+    "pcnn+one,pcnn+att,pcnn+att+softlabel,pcnn+att+rl,pcnn+crsa,pcnn+c2sa,pcnn+c2sa-dot,"
     "bigru+att,bigru+2att,blstm+2att,blstm+crsa,blstm+c2sa,blstm+c2sa-dot,sift"
 )
-# The test file, the number of seeds, and the ways of judging.
+ALL = {"systems": f"{LINEAR},{NEURAL}"}
+# The test file, the number of seeds, and the options of each comparison.
 SETS = {
-    "gids": ("test", 3, [{}, *({"sentences": choice} for choice in ("one", "two", "all"))]),
-    "nyt": ("hoffmann", 3, [{"level": "sentence"}]),
-    "wikifb": ("test", 1, [{}, *({"sentences": choice} for choice in ("one", "two", "all"))]),
+    "gids": ("test", 3, [ALL]),
+    "nyt": (
+        "hoffmann",
+        3,
+        [{"systems": LINEAR, "level": "sentence"}, {"systems": NEURAL, "level": "sentence", "epochs": 4}],
+    ),
+    "wikifb": ("test", 1, [ALL, *(ALL | {"sentences": choice} for choice in ("one", "two", "all"))]),
 }
 # Each claim of the papers, as (the system said to be better, the other one).
 CLAIMS = [
@@ -34,7 +40,7 @@ CLAIMS = [
     ("pcnn+c2sa", "pcnn+att+softlabel"),
     ("pcnn+c2sa", "pcnn+c2sa-dot"),
     ("blstm+c2sa", "blstm+c2sa-dot"),
-    *(("pcnn+att", linear) for linear in ("mintz", "multir", "mimlre")),
+    *(("pcnn+att", linear) for linear in LINEAR.split(",")),
 ]
 
 
@@ -44,7 +50,7 @@ def main(data: Path, out: Path, sets: list[str], threads: int | None) -> None:
         train, dev, test = (data / name / f"{part}.jsonl.gz" for part in ("train", "dev", test))
         options = {"out": out / name, "dev": dev, "seeds": seeds, "vectors": data / GLOVE, "threads": threads}
         for protocol in protocols:
-            comparison = fs.compare(train, test, SYSTEMS, **options, **protocol)
+            comparison = fs.compare(train, test, **options, **protocol)
             print(f"\n## {name}: {comparison.protocol}\n\n{comparison.markdown_table()}\n", flush=True)
             for first, second, gap, low, high, _ in comparison.differences.iter_rows():
                 if (second, first) in CLAIMS:
