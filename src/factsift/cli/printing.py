@@ -90,7 +90,10 @@ def print_facts(facts: pl.DataFrame) -> None:
         show("No new facts. --top N lists the best N candidates, whatever their scores.")
         return
     show(f"\n{len(facts):,} new facts. The best, with at most {SHOWN_ALIKE} of a relation:\n")
-    varied = facts.with_row_index().group_by("relation").head(SHOWN_ALIKE).sort("index")
+    first_of_sentence = facts["evidence"].list.first().struct["text"].is_first_distinct()
+    varied = (
+        facts.filter(first_of_sentence).with_row_index().group_by("relation").head(SHOWN_ALIKE).sort("index")
+    )
     for fact in varied.head(SHOWN_FACTS).iter_rows(named=True):
         evidence = fact["evidence"][0]
         end = max(evidence["head_end"], evidence["tail_end"])
