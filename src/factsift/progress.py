@@ -27,12 +27,11 @@ def show_progress() -> Iterator[None]:
         progress.TimeElapsedColumn(),
     )
     display = progress.Progress(
-        *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+        *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_interactive
     )
     _displays.append(display)
     try:
-        with display:
-            yield
+        yield
     finally:
         _displays.pop()
 
@@ -45,10 +44,13 @@ def step(description: str, total: float | None = None) -> Iterator[Callable[[flo
         return
     display, start = _displays[-1], time.perf_counter()
     task = display.add_task(description, total=total)
+    display.start()
     try:
         yield lambda amount: display.advance(task, amount)
     finally:
         display.remove_task(task)
+        if not display.tasks:
+            display.stop()  # or it would draw over the results
     if (seconds := time.perf_counter() - start) >= 1:
         note(f"{description}: {seconds:.1f} s")
 
