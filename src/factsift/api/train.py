@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from factsift.bags.data import open_data
-from factsift.bags.split import pair_keys
+from factsift.bags.split import count_pairs_among, pair_keys
 from factsift.errors import InputError
 from factsift.evaluation.held_out import Gold
 from factsift.extractor.model import Model
@@ -72,7 +72,7 @@ def train_model(trainer: Trainer, training: Dataset, dev: Dataset | None) -> Mod
     threshold, figures = _THRESHOLD_WITHOUT_DEV, None
     if dev is not None:
         ranking = Gold.of_pairs(dev, scorer.relations).rank_at_best(scorer.score(dev).pairs)
-        n_shared = int(np.isin(pair_keys(dev).view(np.int64), trained_pairs).sum())
+        n_shared = count_pairs_among(dev, trained_pairs)
         threshold, figures = ranking.best_threshold, ranking.as_dict() | {"pairs_seen_in_training": n_shared}
     return Model(
         system=recipe.system,

@@ -19,6 +19,11 @@ def pair_keys(dataset: Dataset) -> Array:
     return _mix(_mix(np.minimum(head, tail)) + np.maximum(head, tail))
 
 
+def count_pairs_among(dataset: Dataset, keys: Array) -> int:
+    """How many of the dataset's pairs have one of these keys, which are stored as int64."""
+    return int(np.isin(pair_keys(dataset).view(np.int64), keys).sum())
+
+
 def folds_of(dataset: Dataset, n_folds: int) -> Array:
     """`(n_pairs,)`: each pair's fold, from the low half of its key."""
     return (pair_keys(dataset) & np.uint64(0xFFFFFFFF)).astype(np.int64) % n_folds

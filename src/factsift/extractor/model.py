@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from factsift.bags.align import align_corpus
 from factsift.bags.data import open_data
-from factsift.bags.split import folds_of, pair_keys
+from factsift.bags.split import count_pairs_among, folds_of
 from factsift.errors import InputError, SettingsError
 from factsift.extraction.evidence import facts_table
 from factsift.extraction.ranking import Selection, rank_new_facts
@@ -99,7 +98,7 @@ class Model(StoredModel):
         with optional_table(predictions, data) as file, computing(threads):
             dataset = bags_to_judge(open_data(data, na=na, encoding=encoding), level, sentences, seed)
             scores = self.scorer.score(dataset)
-            n_trained = int(np.isin(pair_keys(dataset).view(np.int64), self.trained_pairs).sum())
+            n_trained = count_pairs_among(dataset, self.trained_pairs)
             chosen = scores.pairs if level == "pair" else scores.rows
             evaluation = Evaluation(level, dataset, self.relations, chosen, self.threshold, n_trained)
             if file:

@@ -47,7 +47,7 @@ class Packer:
         entities = np.column_stack([dataset.pairs.head, dataset.pairs.tail])
         stand_ins = vocabulary.look_up_stand_ins(dataset.entities, entities, settings)
         self._stand_ins = stand_ins[owners_of(dataset.pairs.offsets)]
-        # Mapped arrays are read-only. Making all so keeps to one compiled kernel.
+        # numba compiles anew for a read-only array. Making all so keeps to one compiled kernel.
         self._tokens = np.asarray(dataset.sentences.tokens).view()
         self._tokens.flags.writeable = False
 

@@ -8,7 +8,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from factsift.inputs.batch import Bags
 from factsift.nn.segments import beside
-from factsift.records import Array, Dataset, take_parts
+from factsift.records import Array, Dataset, owners_of, take_parts
 from factsift.training.strategies.base import Strategy, TrainingBags
 
 
@@ -37,7 +37,7 @@ class PairStrategy(Strategy):
         for rows, batch in super().batches(bags.take(np.append(np.flatnonzero(self._labelled), sampled))):
             places, offsets = take_parts(self._label_offsets, batch.labels)
             targets = np.zeros((len(batch.labels), len(self.network.relations)), np.float32)
-            targets[np.repeat(np.arange(len(targets)), np.diff(offsets)), self._relations[places]] = 1
+            targets[owners_of(offsets), self._relations[places]] = 1
             yield rows, Bags(batch.offsets, targets)
 
     def loss(self, logits: Tensor, bags: Bags) -> Tensor:
