@@ -85,6 +85,7 @@ class Entities:
     names: list[str]  # the name to show
     types: list[str]  # "" where unknown
     aliases: list[tuple[int, str]]  # (entity, a further name)
+    proposed: list[int] = field(default_factory=list)  # those that the text names and no table lists
 
 
 @dataclass(frozen=True)
@@ -146,6 +147,8 @@ class Dataset:
     Repeated records share a row. Empty for a corpus that was aligned: there a row has its pair's labels.
     """
     tally: Tally = field(default_factory=Tally)
+    verdicts: Array = field(default_factory=lambda: np.empty((0, 4), np.int32))
+    """`(n, 4)`: head, relation, tail, and 1 or 0, for what a person has judged. Never stored."""
 
     @cached_property
     def labels(self) -> Array:

@@ -89,7 +89,7 @@ def test_bad_input_gets_one_message_and_status_2(factsift, tmp_path, corpus, fac
 
 
 def test_a_missing_option_is_status_2(factsift):
-    assert "--kb" in factsift("run", "corpus.txt", "--out", "out", status=2).err
+    assert "--out" in factsift("run", "corpus.txt", "--kb", "kb.csv", status=2).err
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from factsift.records import Tally
 
 
 def read(corpus, tally=None):
-    return list(read_documents(corpus, tally or Tally(), "utf-8", lambda share: None))
+    return list(read_documents(corpus, tally or Tally(), "utf-8", advance=lambda share: None))
 
 
 def test_a_folder(tmp_path):

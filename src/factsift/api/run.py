@@ -4,13 +4,14 @@ import json
 import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
 from factsift.api.align import align
 from factsift.api.inspect import relation_table
+from factsift.bags.sources import TextOptions
 from factsift.bags.store import DATASET_FILES, save_dataset
 from factsift.evaluation.held_out import Gold
 from factsift.evaluation.ranking import average_precision
@@ -60,7 +61,7 @@ class Run:
 
 def run(
     corpus: Any,
-    kb: Any,
+    kb: Any = None,
     *,
     entities: Any = None,
     out: str | Path | None = None,
@@ -71,9 +72,9 @@ def run(
     vectors: str | Path | None = None,
     seed: int = 0,
     epochs: int | None = None,
-    encoding: str = "utf-8",
     threads: int | None = None,
     device: str = "cpu",
+    **reading: Unpack[TextOptions],
 ) -> Run:
     """Learn from the facts of `kb`, and rank the facts that the corpus states and `kb` lacks.
 
@@ -83,7 +84,7 @@ def run(
     start, selection = time.perf_counter(), Selection(top, mirrors)
     recipe, place = choose_recipe(system, config, vectors, seed, epochs), choose_device(device)
     with optional_folder(out, RUN_FILES, corpus, kb, entities) as folder, computing(threads):
-        dataset = align(corpus, kb, entities=entities, encoding=encoding, threads=threads)
+        dataset = align(corpus, kb, entities=entities, threads=threads, **reading)
         scorer = train_folds(Trainer(recipe, VectorSource(dataset).vectors_for(recipe), place), dataset)
         scores, gold = scorer.score(dataset), Gold.of_pairs(dataset, scorer.relations)
         dev = gold.rank_at_best(scores.pairs)

@@ -24,7 +24,14 @@ _CASE_SAMPLE = 200_000
 
 
 def align_corpus(
-    corpus: Any, kb: KnowledgeBase, tally: Tally, *, encoding: str = "utf-8", threads: int = 1
+    corpus: Any,
+    kb: KnowledgeBase,
+    tally: Tally,
+    *,
+    threads: int = 1,
+    tagger: str | None = None,
+    propose: bool = False,
+    **reading: Any,
 ) -> Dataset:
     """Every ordered pair of entities in every sentence, with the facts of `kb` as labels.
 
@@ -32,7 +39,7 @@ def align_corpus(
     one of paths if each of them exists or is a single word with a suffix such as `.txt`.
     """
     with step("Finding mentions", total=1) as advance:
-        documents, is_lower_case = _peek_at_case(read_documents(corpus, tally, encoding, advance))
+        documents, is_lower_case = _peek_at_case(read_documents(corpus, tally, advance=advance, **reading))
         finder, given = MentionFinder(kb, tally, ignore_case=is_lower_case), GivenMentions(kb.entities)
         collector = _Collector(tally)
         for document in _distinct(documents, tally):

@@ -105,7 +105,7 @@ def _assemble(index: dict[str, Any], arrays: dict[str, Array]) -> Dataset:
         *parts("sentences", "document", "start"),
     )
     return Dataset(
-        Entities(listed["ids"], listed["names"], listed["types"], aliases),
+        Entities(listed["ids"], listed["names"], listed["types"], aliases, listed.get("proposed", [])),
         index["relations"],
         sentences,
         Rows(*parts("rows", "sentence", "token_spans", "text_spans")),

@@ -8,6 +8,7 @@ from cyclopts import Parameter
 import factsift as fs
 from factsift.cli import options as o
 from factsift.cli import printing
+from factsift.cli import text_options as t
 
 
 def demo(
@@ -26,40 +27,40 @@ def demo(
 
 
 def run(
-    corpus: o.Corpus,
+    corpus: t.Corpus,
     /,
     *,
-    kb: o.Facts,
+    kb: t.Facts = None,
     out: o.OutFolder,
-    entities: o.Names = None,
+    entities: t.Names = None,
     system: o.System = None,
-    encoding: o.Encoding = "utf-8",
+    text: t.Text = t.TEXT,
     listing: o.Listing = o.LISTING,
     training: o.Training = o.TRAINING,
     computing: o.Computing = o.COMPUTING,
 ) -> None:
     """Turn text and known facts into ranked new facts with evidence."""
     options = vars(listing) | vars(training) | vars(computing)
-    result = fs.run(corpus, kb, entities=entities, out=out, system=system, encoding=encoding, **options)
+    result = fs.run(corpus, kb, entities=entities, out=out, system=system, **vars(text), **options)
     printing.print_run(result, out)
 
 
 def align(
-    corpus: o.Corpus,
+    corpus: t.Corpus,
     /,
     *,
-    kb: o.Facts,
+    kb: t.Facts = None,
     out: o.OutFolder,
-    entities: o.Names = None,
+    entities: t.Names = None,
     jsonl: Annotated[
         Path | None, Parameter(help="Also write every row to this file, as OpenNRE lines.")
     ] = None,
-    encoding: o.Encoding = "utf-8",
+    text: t.Text = t.TEXT,
     computing: o.Computing = o.COMPUTING,
 ) -> None:
     """Turn text and known facts into a labelled dataset."""
     dataset = fs.align(
-        corpus, kb, entities=entities, out=out, jsonl=jsonl, encoding=encoding, threads=computing.threads
+        corpus, kb, entities=entities, out=out, jsonl=jsonl, threads=computing.threads, **vars(text)
     )
     printing.print_counts(vars(dataset.tally))
     printing.print_rare_relations(fs.inspect(dataset).relations.to_dicts())
@@ -87,7 +88,7 @@ def train(
 
 def extract(
     model: o.ModelFolder,
-    corpus: o.Corpus,
+    corpus: t.Corpus,
     /,
     *,
     out: Annotated[
@@ -95,13 +96,13 @@ def extract(
     ],
     kb: Annotated[Path | None, Parameter(help="Known facts to leave out.")] = None,
     entities: Annotated[Path | None, Parameter(help="Names to add to those that the model has.")] = None,
-    encoding: o.Encoding = "utf-8",
+    text: t.Text = t.TEXT,
     listing: o.Listing = o.LISTING,
     computing: o.Computing = o.COMPUTING,
 ) -> None:
     """Find facts in text with a trained model."""
     options = vars(listing) | vars(computing)
-    result = fs.extract(model, corpus, out=out, kb=kb, entities=entities, encoding=encoding, **options)
+    result = fs.extract(model, corpus, out=out, kb=kb, entities=entities, **vars(text), **options)
     printing.print_counts(vars(result.tally))
     printing.print_facts(result.facts)
     printing.say(f"Wrote {out}")

@@ -7,15 +7,8 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-Corpus = Annotated[
-    list[Path], Parameter(help="Files or folders of plain text or JSON lines, gzipped or not.")
-]
 Data = Annotated[Path, Parameter(help="A dataset folder, or a file of OpenNRE lines.")]
 ModelFolder = Annotated[Path, Parameter(help="A model folder.")]
-Facts = Annotated[Path, Parameter(help="The known facts: a table of head, relation, tail.")]
-Names = Annotated[
-    Path | None, Parameter(help="A table of id, name and maybe type. Without it, ids are names.")
-]
 OutFolder = Annotated[Path, Parameter(help="The folder to write.")]
 Dev = Annotated[
     Path | None, Parameter(help="Data for choosing the epoch and threshold. Default: a tenth of the pairs.")

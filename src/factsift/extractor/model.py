@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
-from factsift.bags.align import align_corpus
 from factsift.bags.data import open_data
+from factsift.bags.sources import TextOptions, align_sources
 from factsift.bags.split import count_pairs_among, folds_of
 from factsift.errors import InputError, SettingsError
 from factsift.extraction.evidence import facts_table
@@ -18,7 +18,6 @@ from factsift.extraction.writing import optional_table, write_facts, write_table
 from factsift.extractor.attention import AttentionView, find_pair, view_attention
 from factsift.extractor.evaluation import Evaluation, Level, SentenceChoice, bags_to_judge
 from factsift.extractor.storage import MODEL_FILES, StoredModel, is_model, read_model, write_model
-from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.nn.network import Network
 from factsift.output import staged_folder
 from factsift.records import Dataset, Scores, Tally
@@ -59,14 +58,13 @@ class Model(StoredModel):
         out: str | Path | None = None,
         top: int | None = None,
         mirrors: bool = False,
-        encoding: str = "utf-8",
         threads: int | None = None,
+        **reading: Unpack[TextOptions],
     ) -> Extraction:
         """Find facts in a corpus. Those of `kb` are left out, and `entities` adds to the model's names."""
-        selection, tally = Selection(top, mirrors), Tally()
+        selection = Selection(top, mirrors)
         with optional_table(out, corpus, kb, entities) as file, computing(threads):
-            known = read_knowledge_base(kb, entities, known=self.entities, encoding=encoding, tally=tally)
-            dataset = align_corpus(corpus, known, tally, encoding=encoding, threads=n_threads())
+            dataset = align_sources(corpus, kb, entities, known=self.entities, threads=n_threads(), **reading)
             if kb is not None and not dataset.relation_numbers(self.relations).any():
                 raise InputError(
                     "None of the known facts' relations is one of the model's, so none could be left out",
@@ -75,7 +73,7 @@ class Model(StoredModel):
             facts = self.new_facts(dataset, self.scorer.score(dataset), selection)
             if file:
                 write_facts(facts, file)
-        return Extraction(facts, tally)
+        return Extraction(facts, dataset.tally)
 
     def new_facts(self, dataset: Dataset, scores: Scores, selection: Selection) -> pl.DataFrame:
         """The ranked facts that the dataset lacks, from this model's scores for it."""

@@ -37,7 +37,7 @@ class Document:
 
 
 def read_documents(
-    corpus: Any, tally: Tally, encoding: str, advance: Callable[[float], None]
+    corpus: Any, tally: Tally, encoding: str = "utf-8", *, advance: Callable[[float], None]
 ) -> Iterator[Document]:
     """The documents that have text, in a fixed order. `advance` is told each share that has been read."""
     origin = Origin("the corpus")

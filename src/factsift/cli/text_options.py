@@ -1,0 +1,26 @@
+"""The options of the commands that read raw text. They are those of `bags.sources.TextOptions`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from factsift.cli.options import Encoding
+
+Corpus = Annotated[
+    list[Path], Parameter(help="Files or folders of plain text or JSON lines, gzipped or not.")
+]
+Facts = Annotated[Path | None, Parameter(help="The known facts: a table of head, relation, tail.")]
+Names = Annotated[
+    Path | None, Parameter(help="A table of id, name and maybe type. Without it, ids are names.")
+]
+
+
+@Parameter(name="*", group="Reading")
+@dataclass(frozen=True, kw_only=True)
+class Text:
+    encoding: Encoding = "utf-8"
+
+
+TEXT = Text()
