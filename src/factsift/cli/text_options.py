@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -21,6 +21,16 @@ Names = Annotated[
 @dataclass(frozen=True, kw_only=True)
 class Text:
     encoding: Encoding = "utf-8"
+    names: Annotated[
+        Literal["listed", "proposed"] | None,
+        Parameter(
+            help="Find only the listed names, or propose others too. Default: proposed unless --entities "
+            "is given, or the model was trained on listed names only."
+        ),
+    ] = None
+    tagger: Annotated[
+        str | None, Parameter(help="A spaCy pipeline or Hugging Face token classifier that finds names.")
+    ] = None
 
 
 TEXT = Text()

@@ -31,7 +31,7 @@ class Roster:
         self.names[entity] = list(dict.fromkeys([*names, *self.names[entity]]))
 
     def recall(self, known: Entities) -> None:
-        """Add a model's entities, but not the names that this roster gives to ids which the model lacks."""
+        """Add a model's listed entities, without the names that this roster gives to ids which it lacks."""
         keys = set(map(_key, known.ids)) if self.ids else set()
         new = (
             names or [id_] for id_, names in zip(self.ids, self.names, strict=True) if _key(id_) not in keys
@@ -40,6 +40,8 @@ class Roster:
         spellings = [[name] for name in known.names]
         for entity, alias in known.aliases:
             spellings[entity].append(alias)
+        for entity in known.proposed:
+            spellings[entity] = []
         for id_, names, type_ in zip(known.ids, spellings, known.types, strict=True):
             if taken and _key(id_) not in self._numbers:
                 names = [name for name in names if plain_spelling(name) not in taken]
