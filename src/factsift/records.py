@@ -201,6 +201,12 @@ class Scores:
 
     pairs: Array  # (n_pairs, n_relations) float32
     rows: Array  # (n_rows, n_relations) float32: each sentence on its own
+    wording: Array | None = None  # like `rows`, but blind to the names, if the system can be
+
+    @property
+    def support(self) -> Array:
+        """How well each sentence states each relation."""
+        return self.rows if self.wording is None else self.wording
 
 
 class Scorer(Protocol):
