@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from factsift.api.train import open_training_data, train_model
 from factsift.bags.data import open_data
+from factsift.bags.from_records import RecordOptions
 from factsift.errors import InputError, SettingsError, TrainingError
 from factsift.experiments.comparison import COMPARISON_FILES, Comparison, Trial, compare_trials
 from factsift.extractor.evaluation import Level, SentenceChoice, bags_to_judge
@@ -39,10 +40,9 @@ def compare(
     vectors: str | Path | None = None,
     seed: int = 0,
     epochs: int | None = None,
-    na: str | None = None,
-    encoding: str = "utf-8",
     threads: int | None = None,
     device: str = "cpu",
+    **reading: Unpack[RecordOptions],
 ) -> Comparison:
     """Train each system with `seeds` seeds from `seed` on, and judge all on the same test bags.
 
@@ -55,8 +55,8 @@ def compare(
     recipes = [choose_recipe(name, config, vectors, seed + i, epochs) for name in names for i in range(seeds)]
     place, trials, failures = choose_device(device), [], {}
     with optional_folder(out, COMPARISON_FILES) as folder, computing(threads):
-        training, held_out = open_training_data(train, dev, na=na, encoding=encoding)
-        judged = bags_to_judge(open_data(test, na=na, encoding=encoding), level, sentences, seed)
+        training, held_out = open_training_data(train, dev, **reading)
+        judged = bags_to_judge(open_data(test, **reading), level, sentences, seed)
         source, data_digest = VectorSource(training, held_out), _digest([training, held_out])
 
         for recipe in dict.fromkeys(recipes):

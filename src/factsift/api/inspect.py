@@ -1,32 +1,103 @@
 """`inspect`: what a dataset or a model holds."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
+from factsift.bags import survey
 from factsift.bags.data import open_data
+from factsift.bags.from_records import RecordOptions
+from factsift.bags.overlap import OVERLAP, overlap_of
+from factsift.errors import SettingsError
 from factsift.formats.files import is_path
 from factsift.records import Dataset, Tally
 
 FEW_FACTS = 20
 """A relation with fewer facts in the text is flagged as too rare to learn well."""
 
+_TABLES = ("relations", "samples", "unmatched_names", "frequent_names", "bag_sizes")
+
 
 @dataclass(frozen=True)
 class Inspection:
+    """The tables after `relations` are made when first asked for, and are empty for a model."""
+
+    name: str
     summary: dict[str, Any]
     relations: pl.DataFrame
     tally: Tally
+    dataset: Dataset | None = field(default=None, repr=False)
+    others: list[Inspection] = field(default_factory=list, repr=False)  # the further splits
+
+    @cached_property
+    def samples(self) -> pl.DataFrame:
+        """A few sentences for each relation, NA included, with the spans of head and tail."""
+        return survey.sample_sentences(self.dataset) if self.dataset else pl.DataFrame()
+
+    @cached_property
+    def unmatched_names(self) -> pl.DataFrame:
+        """The entities that are in no pair, those with the most known facts first."""
+        return survey.unmatched_names(self.dataset) if self.dataset else pl.DataFrame()
+
+    @cached_property
+    def frequent_names(self) -> pl.DataFrame:
+        """The entities that are in so many sentences that their name may also mean something else."""
+        return survey.frequent_names(self.dataset) if self.dataset else pl.DataFrame()
+
+    @cached_property
+    def bag_sizes(self) -> pl.DataFrame:
+        """How many pairs have 1 sentence, 2, 3 to 4, 5 to 8 and so on."""
+        return survey.bag_sizes(self.dataset) if self.dataset else pl.DataFrame()
+
+    @cached_property
+    def overlap(self) -> pl.DataFrame:
+        """For each two splits, how much of the later one is also in the earlier one."""
+        splits = [(split.name, split.dataset) for split in (self, *self.others) if split.dataset]
+        rows = [
+            (later_name, earlier_name, *row)
+            for (earlier_name, earlier), (later_name, later) in combinations(splits, 2)
+            for row in overlap_of(later, earlier)
+        ]
+        return pl.DataFrame(rows, {"split": pl.String, "also_in": pl.String, **OVERLAP}, orient="row")
+
+    def as_dict(self) -> dict[str, Any]:
+        """Everything, for JSON."""
+        found = {"name": self.name, **self.summary, **vars(self.tally)}
+        found |= {name: getattr(self, name).to_dicts() for name in _TABLES[: None if self.dataset else 1]}
+        if self.others:
+            found |= {
+                "others": [other.as_dict() for other in self.others],
+                "overlap": self.overlap.to_dicts(),
+            }
+        return found
 
 
-def inspect(source: Any, *, na: str | None = None, encoding: str = "utf-8") -> Inspection:
-    """Describe a model, its folder, or anything that `train` takes as data."""
-    if hasattr(source, "scorer") or (is_path(source) and Path(source, "model.json").is_file()):
-        return _inspect_model(source)
-    dataset = open_data(source, na=na, encoding=encoding)
+def inspect(source: Any, *others: Any, **reading: Unpack[RecordOptions]) -> Inspection:
+    """Describe a model, its folder, or anything that `train` takes as data. `others` are further splits."""
+    sources = (source, *others)
+    names = [str(given) if is_path(given) else f"data {place}" for place, given in enumerate(sources, 1)]
+    if any(
+        hasattr(given, "scorer") or (is_path(given) and Path(given, "model.json").is_file())
+        for given in sources
+    ):
+        if others:
+            raise SettingsError("A model is inspected on its own. `evaluate` tells what data shares with it.")
+        return _inspect_model(source, names[0])
+    first, *rest = (
+        _inspect_data(open_data(given, **reading), name) for given, name in zip(sources, names, strict=True)
+    )
+    first.others.extend(rest)
+    return first
+
+
+def _inspect_data(dataset: Dataset, name: str) -> Inspection:
     sizes = np.diff(dataset.pairs.offsets)
     summary = {
         "kind": "dataset",
@@ -38,7 +109,7 @@ def inspect(source: Any, *, na: str | None = None, encoding: str = "utf-8") -> I
         "pairs with one sentence": int(np.sum(sizes == 1)),
         "largest bag": int(sizes.max(initial=0)),
     }
-    return Inspection(summary, relation_table(dataset), dataset.tally)
+    return Inspection(name, summary, relation_table(dataset), dataset.tally, dataset)
 
 
 def relation_table(dataset: Dataset) -> pl.DataFrame:
@@ -54,7 +125,7 @@ def relation_table(dataset: Dataset) -> pl.DataFrame:
     return pl.DataFrame(counts)[1:].with_columns(too_few=pl.col("matched") < FEW_FACTS)
 
 
-def _inspect_model(source: Any) -> Inspection:
+def _inspect_model(source: Any, name: str) -> Inspection:
     # Here, so that inspecting data does not wait for torch.
     from factsift.extractor.model import load
 
@@ -68,4 +139,4 @@ def _inspect_model(source: Any) -> Inspection:
         **model.training["settings"],
         **model.scorers[0].state()[0].get("features", {}),
     }
-    return Inspection(summary, pl.DataFrame({"relation": model.relations[1:]}), Tally())
+    return Inspection(name, summary, pl.DataFrame({"relation": model.relations[1:]}), Tally())

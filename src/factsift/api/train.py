@@ -3,11 +3,12 @@
 import time
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from factsift.bags.data import open_data
+from factsift.bags.from_records import RecordOptions
 from factsift.bags.split import count_pairs_among, pair_keys
 from factsift.errors import InputError
 from factsift.evaluation.held_out import Gold
@@ -34,15 +35,14 @@ def train(
     vectors: str | Path | None = None,
     seed: int = 0,
     epochs: int | None = None,
-    na: str | None = None,
-    encoding: str = "utf-8",
     threads: int | None = None,
     device: str = "cpu",
+    **reading: Unpack[RecordOptions],
 ) -> Model:
     """Train a system. The epoch and the threshold are chosen on `dev`, or else on a tenth of the pairs."""
     recipe, place = choose_recipe(system, config, vectors, seed, epochs), choose_device(device)
     with optional_folder(out, MODEL_FILES) as folder, computing(threads):
-        training, held_out = open_training_data(data, dev, na=na, encoding=encoding)
+        training, held_out = open_training_data(data, dev, **reading)
         trainer = Trainer(recipe, VectorSource(training, held_out).vectors_for(recipe), place)
         model = train_model(trainer, training, held_out)
         if folder:
@@ -51,12 +51,12 @@ def train(
 
 
 def open_training_data(
-    data: Any, dev: Any, *, na: str | None, encoding: str
+    data: Any, dev: Any, **reading: Unpack[RecordOptions]
 ) -> tuple[Dataset, Dataset | None]:
-    training = open_data(data, na=na, encoding=encoding)
+    training = open_data(data, **reading)
     if dev is None:
         return hold_out(training)
-    held_out = open_data(dev, na=na, encoding=encoding)
+    held_out = open_data(dev, **reading)
     if len(training.labels) and not Gold.of_pairs(held_out, training.relations).hits.any():
         raise InputError(
             "The dev data has no fact with a relation of the training data",

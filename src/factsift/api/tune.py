@@ -2,12 +2,13 @@
 
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
 from factsift.bags.data import open_data
+from factsift.bags.from_records import RecordOptions
 from factsift.errors import TrainingError
 from factsift.experiments.grid import TUNING_FILES, Tuning, cross_validate, grid_points
 from factsift.output import optional_folder
@@ -29,10 +30,9 @@ def tune(
     vectors: str | Path | None = None,
     seed: int = 0,
     epochs: int | None = None,
-    na: str | None = None,
-    encoding: str = "utf-8",
     threads: int | None = None,
     device: str = "cpu",
+    **reading: Unpack[RecordOptions],
 ) -> Tuning:
     """Try every combination of `grid`, a table of settings with a list of values each, on top of the rest."""
     arguments = {"system": system, "vectors": vectors and str(vectors), "epochs": epochs}
@@ -40,7 +40,7 @@ def tune(
     points, place = grid_points(grid), choose_device(device)
     recipes = [choose_recipe(config=fixed | point, seed=seed) for point in points]
     with optional_folder(out, TUNING_FILES, grid, config) as folder, computing(threads):
-        dataset, rows = open_data(data, na=na, encoding=encoding), []
+        dataset, rows = open_data(data, **reading), []
         source = VectorSource(dataset)
         for number, (point, recipe) in enumerate(zip(points, recipes, strict=True), 1):
             note(f"Point {number} of {len(points)}: {point}")

@@ -1,19 +1,32 @@
 """Whatever a user gives as labelled data, to a dataset."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from factsift.bags.from_records import read_records
+from factsift.bags.from_records import RecordOptions, read_layout
 from factsift.bags.store import is_dataset, load_dataset
+from factsift.errors import unknown_name
 from factsift.formats.files import is_path
+from factsift.formats.layouts.recognition import CORPORA, layout_of
+from factsift.formats.layouts.source import Source
 from factsift.records import Dataset
 
 
-def open_data(data: Any, *, na: str | None = None, encoding: str = "utf-8") -> Dataset:
-    """A dataset, its folder or a run's, or sentence records in a file, a list or a data frame."""
+def open_data(data: Any, **options: Unpack[RecordOptions]) -> Dataset:
+    """A dataset, its folder or a run's, sentence records, or documents that carry their own facts."""
+    for option in options:
+        if option not in RecordOptions.__annotations__:
+            raise unknown_name("option", option, RecordOptions.__annotations__)
     if isinstance(data, Dataset):
         return data
     if is_path(data) and Path(data).is_dir():
         inner = Path(data, "dataset")
         return load_dataset(inner if is_dataset(inner) and not is_dataset(Path(data)) else Path(data))
-    return read_records(data, na=na, encoding=encoding)
+    source = Source(data, options.get("encoding", "utf-8"))
+    layout = layout_of(source, options.get("format"))
+    if layout not in CORPORA:
+        return read_layout(source, layout, options)
+    # Here, so that reading records does not wait for what finds mentions.
+    from factsift.bags.sources import align_sources
+
+    return align_sources(source.path or source.items, None, None, encoding=source.encoding)

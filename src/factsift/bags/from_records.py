@@ -1,34 +1,50 @@
 """Sentence records, which already have their spans and labels, to bags."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 import polars as pl
 
 from factsift.bags.grouping import group_by_pair
-from factsift.formats.files import is_path
-from factsift.formats.items import Origin
-from factsift.formats.opennre import read_record_table
+from factsift.formats.layouts.recognition import READERS, layout_of
+from factsift.formats.layouts.rel2id import name_labels
+from factsift.formats.layouts.source import Source
 from factsift.formats.spans import SPAN_COLUMNS, Unit, settle_spans
 from factsift.progress import step
-from factsift.records import NA, Array, Dataset, Entities, Rows, Sentences, Tally, Texts, offsets_of
+from factsift.records import NA, Array, Dataset, Entities, Rows, Sentences, Texts, offsets_of, plain_spelling
 from factsift.text.tokens import Tokens, number_tokens, tokenize
 
-_SURELY_NA = {"na", "n/a", "no_relation"}
+_SURELY_NA = {"na", "n/a", "no relation"}
 _OTHERWISE_NA = {"none", "other", "unknown"}  # beside one of the above, these name real relations
 
 
-def read_records(source: Any, *, na: str | None = None, encoding: str = "utf-8") -> Dataset:
-    """Read OpenNRE lines from a path, or the same records from a list of dicts or a data frame.
+class RecordOptions(TypedDict, total=False):
+    """How to read labelled data."""
 
-    `na` is the label that means no relation. Without it, the usual spellings do, in any letter case.
-    """
-    origin, tally = Origin(Path(source) if is_path(source) else "the records"), Tally()
+    format: str | None  # the layout. Default: the one that the content shows
+    na: str | None  # the label that means no relation. Default: the usual spellings, in any letter case
+    rel2id: str | Path | None  # names for labels that are numbers
+    encoding: str
+
+
+def read_records(records: Any, **options: Unpack[RecordOptions]) -> Dataset:
+    """Read labelled sentences in any layout from a path, a list of dicts or a data frame."""
+    source = Source(records, options.get("encoding", "utf-8"))
+    return read_layout(source, layout_of(source, options.get("format")), options)
+
+
+def read_layout(source: Source, layout: str, options: RecordOptions) -> Dataset:
+    origin, tally, na = source.origin, source.tally, options.get("na")
+    if layout not in READERS:
+        raise origin.error(f"{layout} holds documents, not labelled sentences", "Use `factsift align`")
     with step("Reading records"):
-        table = read_record_table(source, origin, encoding)
-        tally.count("records", len(table))
-        table, unit = settle_spans(table, origin, tally)
+        table = READERS[layout](source)
+        if table.is_empty():
+            raise origin.error("no record has a sentence with a pair", "Give labelled sentences")
+        tally.count("records", table["record"].n_unique())
+        table = name_labels(table, source, options.get("rel2id"), na)
+        table, unit = settle_spans(table, origin, tally, in_doubt=layout == "opennre")
         entities, head, tail = _entities_of(table)
         sentences, rows = _sentences_of(table, unit, document=Path(origin.source).name)
 
@@ -42,6 +58,8 @@ def read_records(source: Any, *, na: str | None = None, encoding: str = "utf-8")
         )
         facts = np.column_stack([head[labelled], relation, tail[labelled]])[relation > 0]
         facts = np.unique(facts, axis=0).astype(np.int32)
+    if n_repeated := table["record"].n_unique() - table["record"].gather(distinct).n_unique():
+        tally.count("records that share a row with an earlier one", n_repeated)
     tally.count("sentences", len(sentences))
     tally.count("pairs", len(pairs))
     tally.count("facts", len(facts))
@@ -57,7 +75,8 @@ def _number_distinct(keys: pl.DataFrame) -> tuple[Array, Array]:
 
 def _entities_of(table: pl.DataFrame) -> tuple[Entities, Array, Array]:
     """The entities, and each record's head and tail. A missing name is the span, a missing id the name."""
-    given = pl.concat(table.select(pl.col(side).struct.unnest(), span=f"{side}_span") for side in "ht")
+    fields = ("id", "name", "type", "span")
+    given = pl.concat(table.select(**{field: f"{side}_{field}" for field in fields}) for side in "ht")
     given = given.with_columns(pl.col("id", "name", "type").replace("", None))
     name = pl.coalesce("name", "span")
     given = given.select("type", id=pl.coalesce("id", name), name=name)
@@ -99,7 +118,10 @@ def _sentences_of(table: pl.DataFrame, unit: Unit, document: str) -> tuple[Sente
         found.words,
         found.tokens,
         found.offsets,
-        text=Texts.pack(texts.to_list()),
+        text=Texts(
+            np.frombuffer(texts.str.join("").cast(pl.Binary).item(), np.uint8),
+            offsets_of(texts.str.len_bytes().to_numpy()),
+        ),
         documents=Texts.pack([document]),
         document=np.zeros(len(texts), np.int32),
         start=np.zeros(len(texts), np.int64),
@@ -109,7 +131,7 @@ def _sentences_of(table: pl.DataFrame, unit: Unit, document: str) -> tuple[Sente
 
 def _text_spans(found: Tokens, sentence: Array, token_spans: Array) -> Array:
     """Where token spans lie in the tokens joined by spaces."""
-    starts = offsets_of(np.array([len(word) + 1 for word in found.words], np.int32)[found.tokens])
+    starts = offsets_of((np.fromiter(map(len, found.words), np.int64) + 1)[found.tokens])
     first = found.offsets[sentence, None]
     return (starts[first + token_spans] - starts[first] - [0, 1, 0, 1]).astype(np.int32)
 
@@ -118,7 +140,7 @@ def _labels_of(labels: pl.Series, na: str | None) -> tuple[list[str], Array, Arr
     """The relations, and for each distinct label of each record, the record's place and the relation."""
     label = pl.col("labels")
     flat = labels.to_frame().with_row_index().with_columns(pl.when(label.list.len() > 0).then(label))
-    flat = flat.explode("labels", keep_nulls=True).with_columns(label.str.strip_chars().fill_null(NA))
+    flat = flat.explode("labels", keep_nulls=True).with_columns(label.str.strip_chars().fill_null(""))
     means_na = label.is_in(["", *([na] if na else _na_spellings(flat["labels"].unique().to_list()))])
     flat = flat.with_columns(labels=pl.when(means_na).then(pl.lit(NA)).otherwise(label))
     flat = flat.unique(maintain_order=True)
@@ -128,5 +150,5 @@ def _labels_of(labels: pl.Series, na: str | None) -> tuple[list[str], Array, Arr
 
 
 def _na_spellings(labels: list[str]) -> list[str]:
-    sure = [label for label in labels if label.lower() in _SURELY_NA]
+    sure = [label for label in labels if plain_spelling(label) in _SURELY_NA]
     return sure or [label for label in labels if label.lower() in _OTHERWISE_NA]

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-Data = Annotated[Path, Parameter(help="A dataset folder, or a file of OpenNRE lines.")]
+Data = Annotated[Path, Parameter(help="A dataset folder, or a file of labelled sentences.")]
 ModelFolder = Annotated[Path, Parameter(help="A model folder.")]
 OutFolder = Annotated[Path, Parameter(help="The folder to write.")]
 Dev = Annotated[
@@ -56,8 +56,19 @@ class Training:
 @Parameter(name="*", group="Reading")
 @dataclass(frozen=True, kw_only=True)
 class Records:
+    format: Annotated[
+        str | None,
+        Parameter(
+            help="The layout: opennre, opennre-array, nre, gids, reside, tacred, semeval, kbp37, cotype, "
+            "docred or pubtator. Default: the one that the content shows."
+        ),
+    ] = None
     na: Annotated[
         str | None, Parameter(help="The label that means no relation, if it is not a usual one.")
+    ] = None
+    rel2id: Annotated[
+        Path | None,
+        Parameter(help="Names for labels that are numbers. Default: such a file beside the data."),
     ] = None
     encoding: Encoding = "utf-8"
 

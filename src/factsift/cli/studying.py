@@ -10,24 +10,25 @@ from cyclopts import Parameter
 import factsift as fs
 from factsift.cli import options as o
 from factsift.cli import printing
+from factsift.cli.inspection import print_inspection
 from factsift.output import staged_file
 
 
 def inspect(
-    source: Annotated[Path, Parameter(help="A dataset folder, a file of OpenNRE lines, or a model folder.")],
+    source: Annotated[
+        Path, Parameter(help="A dataset folder, a file of labelled sentences, or a model folder.")
+    ],
     /,
-    *,
+    *others: Annotated[Path, Parameter(help="Further splits, to see what they share.")],
     as_json: o.Json = False,
     records: o.Records = o.RECORDS,
 ) -> None:
-    """Show what a dataset or a model holds."""
-    found = fs.inspect(source, **vars(records))
+    """Show what matched and what did not, before any training. Or show what a model holds."""
+    found = fs.inspect(source, *others, **vars(records))
     if as_json:
-        print(json.dumps({**found.summary, **vars(found.tally), "relations": found.relations.to_dicts()}))
-        return
-    printing.print_figures(found.summary)
-    printing.print_table(found.relations)
-    printing.print_counts(vars(found.tally), printing.show)
+        print(json.dumps(found.as_dict()))
+    else:
+        print_inspection(found)
 
 
 def evaluate(

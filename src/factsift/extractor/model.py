@@ -9,6 +9,7 @@ from typing import Any, Unpack
 import polars as pl
 
 from factsift.bags.data import open_data
+from factsift.bags.from_records import RecordOptions
 from factsift.bags.sources import TextOptions, align_sources
 from factsift.bags.split import count_pairs_among, folds_of
 from factsift.errors import InputError, SettingsError
@@ -88,13 +89,12 @@ class Model(StoredModel):
         sentences: SentenceChoice | None = None,
         predictions: str | Path | None = None,
         seed: int = 0,
-        na: str | None = None,
-        encoding: str = "utf-8",
         threads: int | None = None,
+        **reading: Unpack[RecordOptions],
     ) -> Evaluation:
         """Score labelled data. `seed` draws the sentences of One and Two; `predictions` names a file."""
         with optional_table(predictions, data) as file, computing(threads):
-            dataset = bags_to_judge(open_data(data, na=na, encoding=encoding), level, sentences, seed)
+            dataset = bags_to_judge(open_data(data, **reading), level, sentences, seed)
             scores = self.scorer.score(dataset)
             n_trained = count_pairs_among(dataset, self.trained_pairs)
             chosen = scores.pairs if level == "pair" else scores.rows
@@ -111,12 +111,11 @@ class Model(StoredModel):
         *,
         relation: str | None = None,
         seed: int = 0,
-        na: str | None = None,
-        encoding: str = "utf-8",
         threads: int | None = None,
+        **reading: Unpack[RecordOptions],
     ) -> AttentionView:
         """The weights of a pair's words, sentences and bag. `head` and `tail` are ids or names."""
-        dataset = open_data(data, na=na, encoding=encoding)
+        dataset = open_data(data, **reading)
         pair = find_pair(dataset, head, tail)
         network = self.scorers[folds_of(dataset, len(self.scorers))[pair]]
         if not isinstance(network, Network):
