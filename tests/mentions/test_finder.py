@@ -5,14 +5,17 @@ from hypothesis import strategies as st
 from factsift.formats.corpus import Document
 from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.mentions.finder import MentionFinder
+from factsift.mentions.sample import Sample
 from factsift.records import Tally
+from factsift.text.languages import language_of
 
 
 def find(text, names, *, facts=None, title=""):
     """The written form and id of each mention, and what was dropped. A lone name is its own id."""
     rows = [(name, name) if isinstance(name, str) else name for name in names]
     kb, tally = read_knowledge_base(facts, rows, tally=Tally()), Tally()
-    mentions = MentionFinder(kb, tally, ignore_case=False).find(Document("d", text, title))
+    finder = MentionFinder(kb, Sample(text), tally, register=None)
+    mentions = finder.find(Document("d", text, title), language_of(text))
     return [(text[start:end], kb.entities.ids[entity]) for start, end, entity in mentions], tally.dropped
 
 
@@ -167,4 +170,4 @@ def test_the_title_names_the_subject_and_is_no_mention(heading):
 def test_offsets_slice_back_to_the_name(noise, parts):
     found, _ = find(f"{noise}, and Ada Quill, {''.join(parts)}", ["Ada Quill"])
     assert ("Ada Quill", "Ada Quill") in found
-    assert {"".join(filter(str.isalpha, written)) for written, _ in found} <= {"AdaQuill", "Quill"}
+    assert {"".join(filter(str.isalpha, written)) for written, _ in found} <= {"AdaQuill", "Quill", "Ada"}

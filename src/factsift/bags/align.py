@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,14 +12,13 @@ from factsift.bags.pairing import closest_pairs, sentences_with_pairs
 from factsift.errors import InputError
 from factsift.formats.corpus import Document, read_documents
 from factsift.kb.knowledge_base import KnowledgeBase
-from factsift.mentions.finder import MentionFinder
-from factsift.mentions.given import GivenMentions
-from factsift.mentions.mention import Mention
+from factsift.mentions.corpus import CorpusMentions, Marked
+from factsift.mentions.register import without_unused
+from factsift.mentions.sample import take_sample
+from factsift.mentions.taggers import load_tagger
 from factsift.progress import step
 from factsift.records import Dataset, Pairs, Rows, Sentences, Tally, Texts
 from factsift.text.tokens import tokenize
-
-_CASE_SAMPLE = 200_000
 
 
 def align_corpus(
@@ -37,19 +35,25 @@ def align_corpus(
 
     `corpus` is a path, a list of paths, a list of texts or dicts, or a data frame. A list of strings is
     one of paths if each of them exists or is a single word with a suffix such as `.txt`.
+    With `propose` or a `tagger`, names that `kb` does not list become entities too.
     """
+    loaded = None if tagger is None else load_tagger(tagger, threads)
     with step("Finding mentions", total=1) as advance:
-        documents, is_lower_case = _peek_at_case(read_documents(corpus, tally, advance=advance, **reading))
-        finder, given = MentionFinder(kb, tally, ignore_case=is_lower_case), GivenMentions(kb.entities)
+        documents, sample = take_sample(
+            _distinct(read_documents(corpus, tally, advance=advance, **reading), tally)
+        )
+        mentions = CorpusMentions(kb, sample, tally, propose=propose, tagger=loaded)
         collector = _Collector(tally)
-        for document in _distinct(documents, tally):
-            collector.add(
-                document, finder.find(document) if document.mentions is None else given.take(document)
-            )
+        for marked in mentions.mark(documents):
+            collector.add(marked)
     with step("Making bags"):
         sentences, rows, pairs = collector.finish(threads)
+        entities, numbers = without_unused(mentions.entities(), pairs.head)
+        pairs = Pairs(numbers[pairs.head], numbers[pairs.tail], pairs.offsets)
     no_records = np.empty((0, 3), np.int32)
-    dataset = Dataset(given.entities(), kb.relations, sentences, rows, pairs, kb.facts, no_records, tally)
+    dataset = Dataset(entities, kb.relations, sentences, rows, pairs, kb.facts, no_records, tally)
+    if entities.proposed:
+        tally.count("proposed entities", len(entities.proposed))
     tally.count("sentences with a pair", len(sentences))
     tally.count("pairs", len(pairs))
     tally.count("facts found in the text", len(dataset.labels))
@@ -69,7 +73,9 @@ def require_matches(dataset: Dataset) -> None:
         fix = "If those are ids, give their names with --entities, a table of id,name with the same ids"
     else:
         fix = "Check that the text spells them that way, and add other spellings as more rows of --entities"
-    if not len(dataset.pairs) and not dataset.tally.counts.get("mentions"):
+    if not dataset.tally.counts.get("mentions", 0) - dataset.tally.counts.get(
+        "mentions of proposed entities", 0
+    ):
         raise InputError(
             f"No name of the knowledge base is found in the text. It has names such as {names}", fix
         )
@@ -78,17 +84,6 @@ def require_matches(dataset: Dataset) -> None:
         f"the head and the tail of a fact. The facts have names such as {names}",
         f"{fix}. Otherwise add text that states some of the known facts",
     )
-
-
-def _peek_at_case(documents: Iterator[Document]) -> tuple[Iterator[Document], bool]:
-    """The same documents, and whether the corpus was lower-cased, judged by its beginning."""
-    first, size = [], 0
-    for document in documents:
-        first.append(document)
-        if (size := size + len(document.text)) >= _CASE_SAMPLE:
-            break
-    sample = "".join(document.text[:_CASE_SAMPLE] for document in first)
-    return chain(first, documents), 1_000 * sum(map(str.isupper, sample)) < sum(map(str.islower, sample))
 
 
 def _distinct(documents: Iterator[Document], tally: Tally) -> Iterator[Document]:
@@ -113,9 +108,10 @@ class _Collector:
         self._rows = array("i")  # for each pair: sentence, then start, end and entity of both mentions
         self._seen: set[int] = set()
 
-    def add(self, document: Document, mentions: list[Mention]) -> None:
+    def add(self, marked: Marked) -> None:
+        document, language, mentions = marked
         self._tally.count("mentions", len(mentions))
-        for start, end, inside in sentences_with_pairs(document.text, mentions, self._tally):
+        for start, end, inside in sentences_with_pairs(document.text, language, mentions, self._tally):
             text, n_before = document.text[start:end], len(self._rows)
             wording, pairs = hash("".join(text.lower().split())), closest_pairs(inside, self._tally)
             for first, second in pairs:

@@ -2,11 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import groupby, islice, pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from factsift.mentions.mention import Mention
 from factsift.records import Tally
+from factsift.text.languages import Language
 from factsift.text.sentences import sentence_starts
 
 MAX_PAIRS = 1_000
@@ -24,15 +25,20 @@ class Sentence(NamedTuple):
     mentions: list[Mention]
 
 
-def sentences_with_pairs(text: str, mentions: list[Mention], tally: Tally) -> Iterator[Sentence]:
+def sentences_with_pairs(
+    text: str, language: Language, mentions: list[Mention], tally: Tally
+) -> Iterator[Sentence]:
     """The sentences that name two entities or more. No sentence ends inside a mention."""
-    starts = sentence_starts(text)
-    for start, end, _ in mentions:
-        del starts[bisect_right(starts, start) : bisect_left(starts, end)]
+    starts = sentence_starts(text, language)
+    groups: dict[int, list[Mention]] = {}
+    for mention in mentions:
+        number = bisect_right(starts, mention.start)
+        if starts[number] < mention.end:
+            del starts[number : bisect_left(starts, mention.end)]
+        groups.setdefault(number, []).append(mention)
     tally.count("sentences", sum(not text[start:end].isspace() for start, end in pairwise(starts)))
-    for number, group in groupby(mentions, lambda mention: bisect_right(starts, mention.start)):
-        inside = list(group)
-        if any(mention.entity != inside[0].entity for mention in inside):
+    for number, inside in groups.items():
+        if len(inside) > 1 and any(mention.entity != inside[0].entity for mention in inside):
             start, end = starts[number - 1], starts[number]
             yield _trim(text, Sentence(start, end, inside), tally)
 

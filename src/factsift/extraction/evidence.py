@@ -24,8 +24,15 @@ def facts_table(dataset: Dataset, row_scores: Array, relations: list[str], ranke
             "head_name": names.gather(head),
             "tail_name": names.gather(tail),
             "evidence": _evidence(dataset, row_scores, pairs, chosen),
+            "new_entity": _new_entity(dataset.entities.proposed, head, tail),
         }
     )
+
+
+def _new_entity(proposed: list[int], head: Array, tail: Array) -> pl.Series:
+    """Which side of each fact no table lists."""
+    sides = pl.Series([None, "head", "tail", "both"], dtype=pl.String)
+    return sides.gather(np.isin(head, proposed) + 2 * np.isin(tail, proposed))
 
 
 def _evidence(dataset: Dataset, row_scores: Array, pairs: Array, chosen: Array) -> pl.Series:

@@ -6,39 +6,51 @@ from functools import cached_property
 
 from factsift.formats.corpus import Document
 from factsift.kb.knowledge_base import KnowledgeBase
+from factsift.mentions.abridged import resolve_abridged
 from factsift.mentions.context import Context
-from factsift.mentions.mention import Match, Mention
+from factsift.mentions.mention import Match, Mention, Span
 from factsift.mentions.names import NameIndex
+from factsift.mentions.proposals import Proposer
+from factsift.mentions.register import Register
+from factsift.mentions.sample import Sample
 from factsift.mentions.short_forms import resolve_short_forms
 from factsift.records import Tally
-from factsift.text.words import FUNCTION_WORDS
+from factsift.text.languages import Language
 
 _YEAR = re.compile(r"1[0-9]{3}|20[0-9]{2}")
 _MANY_YEARS = 10
 
 
 class MentionFinder:
-    """Matches the names of a knowledge base, and leaves out the matches that are surely something else."""
+    """Matches the names of a knowledge base, and leaves out the matches that are surely something else.
 
-    def __init__(self, kb: KnowledgeBase, tally: Tally, *, ignore_case: bool) -> None:
-        self._kb, self._tally, self._ignore_case = kb, tally, ignore_case
+    With a `register` it also proposes names, which become entities there.
+    """
 
-    def find(self, document: Document) -> list[Mention]:
-        """In order, none overlapping."""
+    def __init__(self, kb: KnowledgeBase, sample: Sample, tally: Tally, *, register: Register | None) -> None:
+        self._kb, self._sample, self._tally, self._register = kb, sample, tally, register
+
+    def find(self, document: Document, language: Language, tagged: list[Span] | None = None) -> list[Mention]:
+        """In order, none overlapping. `tagged` are the names that a tagger has found in the text."""
         # The title says who is meant, but states nothing. So it is matched, and its mentions are left out.
         repeats_title = document.text[: len(document.title) + 2].partition("\n")[0].rstrip() == document.title
         heading = "" if repeats_title or not document.title else f"{document.title}\n\n"
         text, body = heading + document.text, len(document.title) if document.text != document.title else 0
         matches, n_miscased = self._names.find(text)
         self._tally.drop("names in another letter case", n_miscased)
-        context = Context(text, matches)
+        context = Context(text, matches, language, self._sample)
         matches, pieces = self._whole_names(context, matches)
-        matches = resolve_short_forms(context, self._proper_names(context, matches), pieces, self._tally)
-        mentions = self._settle(text, self._without_years(text, matches))
-        shift = len(heading)
-        kept = [
-            Mention(start - shift, end - shift, entity) for start, end, entity in mentions if start >= body
-        ]
+        matches, shift = self._without_years(text, self._proper_names(context, matches)), len(heading)
+        if self._proposer:
+            shifted = (Span(start + shift, end + shift, label) for start, end, label in tagged or ())
+            spans = self._proposer.guess(context) if tagged is None else shifted
+            matches = self._proposer.add(context, matches, spans)
+        matches = resolve_short_forms(context, matches, pieces, self._tally)
+        matches = resolve_abridged(context, matches, len(self._kb.entities.ids), self._tally)
+        mentions = self._settle(text, matches)
+        kept = [mention for mention in mentions if mention.start >= body]
+        if shift:
+            kept = [Mention(start - shift, end - shift, entity) for start, end, entity in kept]
         self._tally.drop("names in a document's title", len(mentions) - len(kept))
         return kept
 
@@ -53,14 +65,17 @@ class MentionFinder:
     def _proper_names(self, context: Context, matches: list[Match]) -> list[Match]:
         """Leave out words such as "It" and "Reading" that have a capital only for opening a sentence."""
         text, names = context.text, self._kb.entities.names
-        opening = {match for match in matches if context.opens_sentence(match.start)}
-        elsewhere = {match.entities for match in matches if match not in opening}
+        opening = {
+            match: word
+            for match in matches
+            if (word := text[match.start : match.end]).isalpha() and context.opens_sentence(match.start)
+        }
+        elsewhere = {match.entities for match in matches if match not in opening} if opening else set()
         common = []
-        for match in sorted(opening):
-            word = text[match.start : match.end]
-            if word.isalpha() and word.istitle():
+        for match, word in opening.items():
+            if word.istitle():
                 is_name = match.entities in elsewhere or names[match.entities[0]].islower()
-                if word.lower() in FUNCTION_WORDS or (not is_name and context.is_common_word(word)):
+                if context.is_function_word(word) or (not is_name and context.is_common_word(word)):
                     common.append(match)
         self._drop("common words that open a sentence", text, common)
         return _without(matches, common)
@@ -98,11 +113,16 @@ class MentionFinder:
         return entities[support.index(best)] if any(best) and support.count(best) == 1 else None
 
     def _drop(self, reason: str, text: str, matches: list[Match]) -> None:
-        self._tally.drop(reason, len(matches), examples=[text[start:end] for start, end, _ in matches[:1]])
+        if matches:
+            self._tally.drop(reason, len(matches), examples=[text[matches[0].start : matches[0].end]])
+
+    @cached_property
+    def _proposer(self) -> Proposer | None:
+        return self._register and Proposer(self._names, self._register, self._sample, self._tally)
 
     @cached_property
     def _names(self) -> NameIndex:
-        return NameIndex(self._kb.entities, ignore_case=self._ignore_case)
+        return NameIndex(self._kb.entities, ignore_case=self._sample.is_lower_case)
 
     @cached_property
     def _titles_like_years(self) -> set[str]:

@@ -1,5 +1,6 @@
 """A name found in a document."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -15,3 +16,19 @@ class Match(NamedTuple):
     start: int
     end: int
     entities: tuple[int, ...]
+
+
+class Span(NamedTuple):
+    """What a tagger or the proposer takes for a name, listed or not."""
+
+    start: int
+    end: int
+    label: str = ""
+
+
+def coverage(n_characters: int, matches: Iterable[Match]) -> bytearray:
+    """1 for each character of a match, 0 for the others."""
+    covered = bytearray(n_characters)
+    for start, end, _ in matches:
+        covered[start:end] = b"\1" * (end - start)
+    return covered

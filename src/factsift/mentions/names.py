@@ -1,72 +1,112 @@
 """Finding the listed names in a text: whole words, the longest first, in a fitting letter case."""
 
 import re
-from collections import defaultdict
 from functools import lru_cache
-from itertools import pairwise
 from unicodedata import normalize
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
 from factsift.mentions.mention import Match
 from factsift.records import Entities
-from factsift.text.folding import fold
+from factsift.text.folding import fold, fold_names
 from factsift.text.words import FUNCTION_WORDS, PARTICLES
 
 _WORD = re.compile(r"[^\W_]+")
 _BLANK_LINE = re.compile(r"\n\s*\n")
+_GREEK_ACCENT = re.compile("(?<=[Α-ω])\u0301")
+_KOREAN_ENDINGS = re.compile(
+    r"(?:[은는이가을를의에와과도만로서께씨님]|에게|한테|으로|부터|까지|보다|처럼|이?라는|이?라고|이?랑"
+    r"|이다|였다|이었다|입니다|이며|이고){1,3}(?!\w)"
+)
+_PROCLITICS = {("א", "ת"): [*"בלמוש", "וב", "ול", "שב"], ("ء", "ي"): [*"بلو", "وب", "ول"]}
+"""Hebrew and Arabic write "in", "to" and "and" as the first letter of the next word."""
 
 
 class NameIndex:
     """All names and aliases in one automaton. In a corpus with no capitals, set `ignore_case`."""
 
     def __init__(self, entities: Entities, *, ignore_case: bool) -> None:
-        spellings = [
-            (entity, spelling)
-            for entity, name in (*enumerate(entities.names), *entities.aliases)
-            if _WORD.search(name)
-            for spelling in dict.fromkeys([normalize("NFC", name), normalize("NFD", name)])
-        ]
-        owners = defaultdict(list)
-        for key, owner in zip(_fold_all([name for _, name in spellings]), spellings, strict=True):
-            owners[key].append(owner)
+        self._names = [*entities.names, *(alias for _, alias in entities.aliases)]
+        self._entities = [*range(len(entities.names)), *(entity for entity, _ in entities.aliases)]
+        for place in [place for place, name in enumerate(self._names) if not name.isascii()]:
+            spellings = _other_spellings(self._names[place])
+            self._names += spellings
+            self._entities += [self._entities[place]] * len(spellings)
+        # The spellings of one key are a chain: a list for each of a million keys would cost seconds.
+        self._last: dict[str, int] = {}
+        self._previous = [-1] * len(self._names)
+        for place, key in enumerate(fold_names(self._names)):
+            if _WORD.search(self._names[place]) and key:
+                self._previous[place], self._last[key] = self._last.get(key, -1), place
+        self._n_attached: dict[str, int] = self._add_proclitics()
+        self._keys = list(self._last)
         # A DFA searches twice as fast, and takes some 500 bytes for each character of a name.
-        is_small = sum(map(len, owners)) < 200_000
-        self._automaton = AhoCorasick(list(owners), implementation=Implementation.DFA if is_small else None)
-        self._owners = list(owners.values())
+        is_small = sum(map(len, self._keys)) < 200_000
+        kind = Implementation.DFA if is_small else Implementation.ContiguousNFA
+        self._automaton = AhoCorasick(self._keys, implementation=kind, store_patterns=False)
         self._ignore_case = ignore_case
         self._entities_of = lru_cache(1 << 17)(self._fitting_entities)
+        self.look_up = lru_cache(1 << 16)(self._look_up)
 
     def find(self, text: str) -> tuple[list[Match], int]:
         """The matches in order, none overlapping, and how many more failed only by their letter case."""
         folded = fold(text)
-        inside_word, origin = folded.inside_word, folded.origins.item
-        matches, n_miscased = [], 0
-        for name, start, end in self._automaton.find_matches_as_indexes(folded.text, overlapping=True):
-            if not inside_word[start] and not inside_word[end]:
-                start, end = origin(start), origin(end - 1) + 1
-                entities = self._entities_of(name, text[start:end])
-                if entities:
-                    matches.append(Match(start, end, entities))
-                elif entities is not None:
-                    n_miscased += 1
-        return _longest(matches), n_miscased
+        inside_word, origins, keys = folded.inside_word, folded.origins.data, self._keys
+        matches, n_miscased, reached, overlap = [], 0, 0, False
+        for number, first, last in self._automaton.find_matches_as_indexes(folded.text, overlapping=True):
+            start, end = origins[first], origins[last - 1] + 1
+            if inside_word[start] or (
+                inside_word[end] and (text[end] < "가" or not _KOREAN_ENDINGS.match(text, end))
+            ):
+                continue
+            if self._n_attached:
+                start = origins[first + self._n_attached.get(keys[number], 0)]
+            entities = self._entities_of(keys[number], text[start:end])
+            if entities:
+                matches.append(Match(start, end, entities))
+                overlap, reached = overlap or start < reached, end
+            elif entities is not None:
+                n_miscased += 1
+        return _longest(matches) if overlap else matches, n_miscased
 
-    def _fitting_entities(self, name: int, written: str) -> tuple[int, ...] | None:
-        if _BLANK_LINE.search(written):
+    def _look_up(self, written: str) -> tuple[int, ...]:
+        """The entities of which this is a whole name."""
+        return self._fitting_entities(fold(written).text, written) or ()
+
+    def _add_proclitics(self) -> dict[str, int]:
+        """List the names with each such prefix too. Returns the prefix's length for each new key."""
+        attached = [
+            (prefix, place)
+            for (lowest, highest), prefixes in _PROCLITICS.items()
+            for place in self._last.values()
+            if lowest <= self._names[place][0] <= highest and len(self._names[place]) > 3
+            for prefix in prefixes
+        ]
+        keys = fold_names([prefix + self._names[place] for prefix, place in attached])
+        new = {key: found for key, found in zip(keys, attached, strict=True) if key not in self._last}
+        self._last |= {key: place for key, (_, place) in new.items()}
+        return {key: len(prefix) for key, (prefix, _) in new.items()}
+
+    def _fitting_entities(self, key: str, written: str) -> tuple[int, ...] | None:
+        if "\n" in written and _BLANK_LINE.search(written):
             return None
-        owners = self._owners[name]
+        owners, place = [], self._last.get(key, -1)
+        while place >= 0:
+            owners.append((self._entities[place], _words_of(self._names[place])))
+            place = self._previous[place]
         if not self._ignore_case:
             words = _words_of(written)
-            exact = [owner for owner in owners if _words_of(owner[1]) == words]
-            owners = exact or [owner for owner in owners if _case_fits(_words_of(owner[1]), words)]
+            exact = [owner for owner in owners if owner[1] == words]
+            owners = exact or [owner for owner in owners if _case_fits(owner[1], words)]
         return tuple(sorted({entity for entity, _ in owners}))
 
 
-def _fold_all(names: list[str]) -> list[str]:
-    """One call for all the names: a call for each would take most of a minute for a million."""
-    folded = fold("\0".join(name.replace("\0", "") for name in names)).text
-    return folded.split("\0") if names else []
+def _other_spellings(name: str) -> list[str]:
+    """Accents composed and decomposed; Greek capitals, which drop theirs; Russian without its two dots."""
+    decomposed = normalize("NFKD", name) if name >= "\u3000" else normalize("NFD", name)
+    bare = _GREEK_ACCENT.sub("", decomposed).replace("е\u0308", "е")
+    spellings = {decomposed, normalize("NFC", decomposed), normalize("NFC", bare)}
+    return sorted(spellings - {name})
 
 
 def _words_of(text: str) -> list[str]:
@@ -79,7 +119,8 @@ def _case_fits(name: list[str], written: list[str]) -> bool:
         return False  # "US" and "Us" are different words
     in_sentence_case = len(name) > 1 and all(word.islower() for word in name[1:])
     for place, (listed, word) in enumerate(zip(name, written, strict=False), 1):
-        minor = place < len(name) and (word in FUNCTION_WORDS or word in PARTICLES)
+        is_short = len(word) < 4 and place > 1 and written[0].istitle()  # "y" or "am", in any language
+        minor = place < len(name) and (is_short or word in FUNCTION_WORDS or word in PARTICLES)
         if word.islower() and not (listed.islower() or minor or in_sentence_case or word == "s"):
             return False
     return True
@@ -87,8 +128,6 @@ def _case_fits(name: list[str], written: list[str]) -> bool:
 
 def _longest(matches: list[Match]) -> list[Match]:
     matches.sort()
-    if all(first.end <= second.start for first, second in pairwise(matches)):
-        return matches
     taken, kept = bytearray(max(match.end for match in matches)), []
     for match in sorted(matches, key=lambda match: match.start - match.end):
         if taken.find(1, match.start, match.end) < 0:

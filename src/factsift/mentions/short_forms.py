@@ -1,12 +1,15 @@
 """A surname on its own means whoever the document has named in full, whether or not that one is listed."""
 
-import re
 from collections.abc import Iterator
+from functools import lru_cache
+
+import regex
 
 from factsift.mentions.context import Context
-from factsift.mentions.mention import Match
+from factsift.mentions.mention import Match, coverage
 from factsift.records import Tally
 from factsift.text import words
+from factsift.text.languages import ENGLISH
 
 REACH = 5_000
 """How many characters after its last use a name is still meant by its short form."""
@@ -14,7 +17,8 @@ REACH = 5_000
 _UNLISTED: tuple[int, ...] = ()
 _NO_GIVEN_NAME = words.FUNCTION_WORDS | words.PLACE_PREFIXES
 _NO_SURNAME = words.COMMON_NOUNS | words.FUNCTION_WORDS | words.DATES | words.PLACE_PREFIXES
-_PLAIN_NAME = re.compile(r"[^\W\d]+(?:[-.'’\s]+[^\W\d]+){1,4}")
+_PLAIN_NAME = regex.compile(r"[^\W\d]+(?:[-.'’·・\s]+[^\W\d]+){1,4}")
+_PART = regex.compile(r"[^\s_·・]+")  # Chinese and Japanese put a dot between the parts of a foreign name
 
 
 def resolve_short_forms(
@@ -26,12 +30,14 @@ def resolve_short_forms(
     """
     text = context.text
     by_end = {match.end: match for match in matches}
-    surnames = {_surname(text[match.start : match.end]) for match in matches}
-    surnames.update(text[piece.start : piece.end] for piece in pieces)
-    covered = bytearray(len(text))
-    for match in matches:
-        covered[match.start : match.end] = b"\1" * (match.end - match.start)
-    for surname in sorted(filter(_may_be_surname, surnames)):
+    surnames = {surname_of(text[match.start : match.end]) for match in matches}
+    # A piece matters only where the same word also stands on its own.
+    written = {text[start:end] for start, end, _ in matches}
+    surnames.update(written.intersection(text[start:end] for start, end, _ in pieces))
+    covered = coverage(len(text), matches)
+    for surname in sorted(filter(may_stand_alone, surnames)):
+        if text.count(surname) < 2 and surname in text:
+            continue
         for start, end, bearers in _bare_uses(context, surname, by_end, covered):
             if len(bearers) == 1 and bearers != [_UNLISTED]:
                 by_end[end] = Match(start, end, bearers[0])
@@ -47,10 +53,11 @@ def _bare_uses(
     """Each use of the surname on its own that follows a full name, with all who have been so named."""
     last_named: dict[tuple[int, ...], int] = {}
     means_itself = False  # after "in Lowmere", an "Air Lowmere" does not change what "Lowmere" means
-    for start, end in _occurrences(context.text, surname):
+    for start in context.occurrences(surname):
+        end = start + len(surname)
         listed = by_end.get(end)
         if listed and listed.start < start:
-            if _surname(context.text[listed.start : end]):
+            if surname_of(context.text[listed.start : end]):
                 last_named[listed.entities] = end
         elif covered[start] and not listed:
             continue
@@ -59,7 +66,7 @@ def _bare_uses(
                 last_named[_UNLISTED] = end
         else:
             bearers = [bearer for bearer, last in last_named.items() if end - last <= REACH]
-            if bearers and _may_be_short(context, start, end, listed=listed is not None):
+            if bearers and may_be_short(context, start, end, listed=listed is not None):
                 last_named = dict.fromkeys(bearers, end)
                 yield start, end, bearers
             elif listed:
@@ -67,14 +74,15 @@ def _bare_uses(
                 last_named.pop(_UNLISTED, None)
 
 
-def _surname(name: str) -> str:
+@lru_cache(1 << 16)
+def surname_of(name: str) -> str:
     """The last word of a name that could be a person's, or ""."""
-    parts = name.replace("_", " ").split()
+    parts = _PART.findall(name)
     if len(parts) < 2 or not _may_be_given_name(parts[0].title()) or not _PLAIN_NAME.fullmatch(name):
         return ""
-    if not all(part[0].isupper() or part in words.PARTICLES for part in parts):
+    if any(part[0].islower() and part not in words.PARTICLES for part in parts):
         return ""
-    if parts[-2].lower() in words.PLACE_PREFIXES:
+    if parts[-2].lower() in words.PLACE_PREFIXES or any(part.lower() in words.NAME_HEADS for part in parts):
         return ""
     return parts[-1].title() if name.isupper() else parts[-1]
 
@@ -84,25 +92,18 @@ def _may_be_given_name(word: str) -> bool:
     return is_initial or not (word.isupper() or word.lower().rstrip(".") in _NO_GIVEN_NAME)
 
 
-def _may_be_surname(word: str) -> bool:
-    return len(word) > 2 and " " not in word and not word.isupper() and word.lower() not in _NO_SURNAME
+def may_stand_alone(word: str) -> bool:
+    """Whether the word can be the short form of a name."""
+    is_long = len(word) > (2 if word.isascii() else 1)
+    return is_long and " " not in word and not word.isupper() and word.lower() not in _NO_SURNAME
 
 
-def _occurrences(text: str, word: str) -> Iterator[tuple[int, int]]:
-    start = text.find(word)
-    while start >= 0:
-        end = start + len(word)
-        if not text[start - 1 : start].isalnum() and not text[end : end + 1].isalnum():
-            yield start, end
-        start = text.find(word, end)
-
-
-def _may_be_short(context: Context, start: int, end: int, *, listed: bool) -> bool:
-    if context.word_before(start).lower() in ("the", "a", "an", "mrs", "mrs.") or context.is_used_as_place(
-        start
-    ):
+def may_be_short(context: Context, start: int, end: int, *, listed: bool) -> bool:
+    before = context.word_before(start).lower()
+    is_a_thing = context.language is ENGLISH and before in ("the", "a", "an")
+    if is_a_thing or before in ("mrs", "mrs.") or context.is_used_as_place(start):
         return False
-    if listed:
-        return True
+    if listed:  # with no capitals to go by, "X of Lowmere" looks like a person, so Lowmere stays itself
+        return context.text[start].isupper()
     common = context.opens_sentence(start) and context.is_common_word(context.text[start:end])
     return not common and not context.is_piece_of_name(start, end)

@@ -1,11 +1,11 @@
-"""The English words by which a capital letter can be judged, in lower case."""
+"""The words by which a capital letter can be judged, in lower case. Function words here are English."""
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-FUNCTION_WORDS = _words("""
+FUNCTION_WORDS = word_set("""
     a an the this that these those each every some any no all both either neither another other such one two
     many most much more several few i you he she it we they me him her us them my your his its our their
     who whom whose which what when where why how and or but nor so yet if because although though while
@@ -18,44 +18,53 @@ FUNCTION_WORDS = _words("""
     therefore thus today together tomorrow tonight yesterday afterwards otherwise sometimes indeed yes born
 """)
 
-PARTICLES = _words("van von de der den del della di da du la le bin ibn al el")
+PARTICLES = word_set("van von de der den del della di da do dos das du des la le ten ter zu bin ibn al el")
 """Capitalised in one spelling of a name and not in another."""
 
-TITLES = _words("""
+TITLES = word_set("""
     mr mrs ms miss dr prof professor sir dame president vice senator sen governor gov mayor minister premier
     chancellor secretary ambassador representative rep congressman congresswoman judge justice general gen
     colonel col captain capt major lieutenant admiral sergeant chief chairman chairwoman chair director ceo
     cfo cto coach manager founder author actor actress singer king queen prince princess emperor empress pope
-    bishop rev reverend prime attorney mp former
+    bishop rev reverend prime attorney mp former doctor madam madame father sister brother uncle aunt cardinal
+    archbishop rabbi imam sheikh sultan tsar pastor commander commissioner inspector detective officer agent
+    constable sheriff marshal sgt lt adm cmdr councillor deputy speaker principal provost editor engineer hon
+    herr frau mme mlle monsieur mademoiselle docteur professeur président présidente señor señora señorita sr
+    sra srta dra doña presidente senhor senhora dona signor signora sig dott dottor prof.ssa dhr mevr meneer
+    mevrouw pani
 """)
 
-DATES = _words("""
+DATES = word_set("""
     monday tuesday wednesday thursday friday saturday sunday january february march april may june july
     august september october november december
 """)
 
-COMPANY_SUFFIXES = _words("inc ltd llc plc corp co gmbh ag sa")
+NAME_SUFFIXES = word_set("inc ltd llc llp plc corp co gmbh ag kg sa sarl spa srl nv bv ab oy jr sr")
+"""A name is the same with and without them."""
 
-PLACE_PREFIXES = _words("""
+DESIGNATORS = word_set("province prefecture region district municipality governorate oblast voivodeship")
+"""They say what kind of place a name is: "Brin Province" is Brin."""
+
+PLACE_PREFIXES = word_set("""
     new old north south east west northern southern eastern western central northeast northwest southeast
     southwest upper lower great greater little mid middle inner outer fort ft port mount mt lake cape saint st
-    san santa los las united royal
+    san santa los las united royal nueva nuevo nouvelle nova novo nuova neu nieuw sankt sainte são
 """)
 """Before a name they make another place: "New Lowmere" is not Lowmere, and is never called that."""
 
-PLACE_PREPOSITIONS = _words("in near at across throughout around outside within")
+PLACE_PREPOSITIONS = word_set("in near at across throughout around outside within")
 
-NAME_HEADS = _words("""
+NAME_HEADS = word_set("""
     university college school academy institute museum library hospital church cathedral diocese archdiocese
     bank society association council assembly parliament congress senate house court department ministry
-    party army navy order board battle siege treaty war gulf bay sea strait isle duke duchess earl count
-    countess baron marquess lord lady
+    party army navy order board battle siege treaty war gulf bay sea strait isle
 """)
 """With "of" and a name they make another name: "University of Lowmere"."""
 
-COMMON_NOUNS = NAME_HEADS | _words("""
+COMMON_NOUNS = NAME_HEADS | word_set("""
     city town county state states province district region republic kingdom empire union island islands river
     valley park beach hills mountains ocean street road company group corporation club team records pictures
-    studios films press news times award awards league cup games center centre
+    studios films press news times award awards league cup games center centre duke duchess earl count
+    countess baron marquess lord lady
 """)
 """They end many names and are the short form of none."""

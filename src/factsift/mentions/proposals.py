@@ -1,0 +1,76 @@
+"""Names that no table lists, beside the listed ones."""
+
+from collections.abc import Iterable
+from unicodedata import normalize
+
+from factsift.mentions.capitals import capitalised_names
+from factsift.mentions.context import Context
+from factsift.mentions.frames import Frames
+from factsift.mentions.mention import Match, Span, coverage
+from factsift.mentions.names import NameIndex
+from factsift.mentions.register import Register
+from factsift.mentions.sample import Sample
+from factsift.records import Tally
+from factsift.text import words
+
+MAX_NAME = 100
+"""Characters. Anything longer is a list or a sentence."""
+
+_NOT_NAMES = words.word_set("date time percent money quantity ordinal cardinal num number")
+_TRIMMED = ' \t\r\n\xa0,;:"“”«»-–—'
+
+
+class Proposer:
+    """Links likely names to the listed ones where it can, and makes the others entities."""
+
+    def __init__(self, names: NameIndex, register: Register, sample: Sample, tally: Tally) -> None:
+        self._names, self._register, self._tally = names, register, tally
+        self._frames = Frames(sample.text, names.find(sample.text)[0])
+
+    def guess(self, context: Context) -> list[Span]:
+        """Likely names where there is no tagger."""
+        return [*capitalised_names(context), *self._frames.names(context.text)]
+
+    def add(self, context: Context, matches: list[Match], spans: Iterable[Span]) -> list[Match]:
+        """The matches, and the spans that touch none of them."""
+        text, added = context.text, []
+        covered = coverage(len(text), matches)
+        for span in spans:
+            if span.label.lower() in _NOT_NAMES:
+                self._tally.drop("tagged dates and numbers", examples=[text[span.start : span.end]])
+                continue
+            start, end = _bare(text, span)
+            if not 1 < end - start <= MAX_NAME or not any(map(str.isalpha, text[start:end])):
+                self._tally.drop(
+                    "proposed names with no letter, or too short or long", examples=[text[start:end]]
+                )
+            elif covered.find(1, start, end) < 0 and (entities := self._link(text[start:end], span.label)):
+                added.append(Match(start, end, entities))
+                covered[start:end] = b"\1" * (end - start)
+        return sorted(matches + added)
+
+    def _link(self, written: str, label: str) -> tuple[int, ...]:
+        name = normalize("NFC", " ".join(written.split()))
+        if listed := self._names.look_up(name):
+            # The rules have turned this match down. A tagger knows better, and a capital does not.
+            return listed if label else ()
+        for variant in _variants(name):
+            if listed := self._names.look_up(variant):
+                return listed
+        return (self._register.propose(name),)
+
+
+def _bare(text: str, span: Span) -> tuple[int, int]:
+    """Without the punctuation and the possessive ending that taggers take in."""
+    written = text[span.start : span.end]
+    start = span.end - len(written.lstrip(_TRIMMED))
+    name = written.strip(_TRIMMED).removesuffix("'s").removesuffix("’s").rstrip()
+    return start + 4 * name.startswith("the "), start + len(name)
+
+
+def _variants(name: str) -> list[str]:
+    """Other ways in which a table may list the name."""
+    variants = [name[4:] if name.startswith("The ") else f"The {name}"]
+    if name.islower():
+        variants.append(name.title())
+    return variants

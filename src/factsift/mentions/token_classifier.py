@@ -1,0 +1,127 @@
+"""A Hugging Face token classifier as a tagger."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import torch
+
+from factsift.errors import SettingsError, import_extra
+from factsift.kernels.simd import HAS_BFLOAT16
+from factsift.mentions.mention import Span
+from factsift.text.languages import language_of
+from factsift.text.sentences import sentence_starts
+
+_WINDOW, _OVERLAP = 256, 32  # tokens. A longer sentence is read in windows
+_BATCH_TOKENS = 2_048
+
+_Words = dict[int, tuple[int, int, str]]  # for each word of a sentence: start, end, tag
+
+
+class TokenClassifier:
+    """Tags sentence by sentence, in batches of like length. A word takes the tag of its first piece."""
+
+    def __init__(self, name: str, threads: int) -> None:
+        self._tokenizer, self._model = _load(name)
+        self._threads = threads
+
+    def __call__(self, texts: list[str]) -> list[list[Span]]:
+        places = [
+            (number, start, end)
+            for number, text in enumerate(texts)
+            for start, end in pairwise(sentence_starts(text, language_of(text)))
+            if not text[start:end].isspace()
+        ]
+        spans: list[list[Span]] = [[] for _ in texts]
+        tagged = self._tag_words([texts[number][start:end] for number, start, end in places])
+        for (number, start, _), words in zip(places, tagged, strict=True):
+            spans[number] += _join_words(words, start)
+        return spans
+
+    def _tag_words(self, sentences: list[str]) -> list[_Words]:
+        if not sentences:
+            return []
+        size = min(_WINDOW, self._tokenizer.model_max_length)
+        overlap = min(_OVERLAP, size // 4)
+        encoded = self._tokenizer(
+            sentences, truncation=True, max_length=size, stride=overlap, return_overflowing_tokens=True
+        )
+        owners, tags = encoded["overflow_to_sample_mapping"], self._classify(encoded["input_ids"])
+        words: list[_Words] = [{} for _ in sentences]
+        for window, (owner, encoding) in enumerate(zip(owners, encoded.encodings, strict=True)):
+            # Each of two windows answers for the half of their overlap where it has more context.
+            first = 1 + overlap // 2 if window and owners[window - 1] == owner else 0
+            last = -1 - overlap // 2 if owners[window + 1 : window + 2] == [owner] else None
+            pieces = list(zip(encoding.word_ids, encoding.offsets, tags[window], strict=False))
+            for word, (start, end), tag in pieces[first:last]:
+                if word is not None:
+                    start, _, tag = words[owner].get(word, (start, end, tag))
+                    words[owner][word] = start, end, tag
+        return words
+
+    def _classify(self, windows: list[list[int]]) -> dict[int, list[str]]:
+        labels, tags, threads_before = self._model.config.id2label, {}, torch.get_num_threads()
+        torch.set_num_threads(self._threads)
+        try:
+            for batch in _batches([len(window) for window in windows]):
+                inputs = self._tokenizer.pad(
+                    {"input_ids": [windows[window] for window in batch]},
+                    padding_side="right",
+                    return_tensors="pt",
+                )
+                with torch.inference_mode():
+                    best = self._model(**inputs).logits.argmax(-1).tolist()
+                tags |= {window: [labels[n] for n in row] for window, row in zip(batch, best, strict=True)}
+        finally:
+            torch.set_num_threads(threads_before)
+        return tags
+
+
+def _load(name: str) -> tuple[Any, Any]:
+    transformers = import_extra("transformers", extra="transformers", purpose="A Hugging Face tagger")
+    fix = "Give a token classifier with safetensors weights, such as dslim/bert-base-NER, or a spaCy pipeline"
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        # Any other model would load too, with a random classifier on top.
+        if not any(kind.endswith("ForTokenClassification") for kind in config.architectures or ()):
+            raise SettingsError(f"The tagger {name!r} is no token classifier. {fix}.")
+        if "O" not in config.id2label.values():
+            raise SettingsError(f"The tagger {name!r} has no label O for words outside a name. {fix}.")
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        model = transformers.AutoModelForTokenClassification.from_pretrained(
+            name,
+            dtype=torch.bfloat16 if HAS_BFLOAT16 else torch.float32,
+            trust_remote_code=False,
+            use_safetensors=True,
+        )
+    except SettingsError:
+        raise
+    except Exception as error:  # the hub, the tokenizers and safetensors each have their own kinds
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise SettingsError(f"The tagger {name!r} cannot be loaded: {cause}. {fix}.") from error
+    return tokenizer, model.eval()
+
+
+def _batches(lengths: list[int]) -> Iterator[list[int]]:
+    order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
+    start = 0
+    while start < len(order):
+        size = _BATCH_TOKENS // max(1, lengths[order[start]])
+        yield order[start : start + size]
+        start += size
+
+
+def _join_words(words: _Words, shift: int) -> list[Span]:
+    """Reads the tags of IO, BIO, BIOES and BILOU."""
+    spans: list[Span] = []
+    is_open = False
+    for start, end, tag in words.values():
+        place, label = (tag[0], tag[2:]) if tag[1:2] in ("-", "_") else ("I", tag)
+        if tag != "O" and is_open and place in "IELM" and label == spans[-1].label:
+            spans[-1] = spans[-1]._replace(end=shift + end)
+        elif tag != "O":
+            spans.append(Span(shift + start, shift + end, label))
+        is_open = tag != "O" and place in "BIM"
+    return spans
