@@ -15,6 +15,7 @@ from factsift.progress import show_progress
 
 if TYPE_CHECKING:
     from factsift.api.align import align
+    from factsift.api.calibrate import calibrate
     from factsift.api.compare import compare
     from factsift.api.demo import demo
     from factsift.api.inspect import inspect
@@ -35,6 +36,7 @@ __all__ = [
     "SettingsError",
     "TrainingError",
     "align",
+    "calibrate",
     "compare",
     "demo",
     "evaluate",

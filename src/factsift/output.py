@@ -63,6 +63,18 @@ def optional_folder(
     return staged_folder(Path(target), entries)
 
 
+def spare_name(target: Path) -> str:
+    """A name for a file that the user is meant to change: `target`'s, or else that with -2, -3 and so on.
+
+    One that they have left as it was is used again.
+    """
+    siblings = target.parent.glob(f"{target.stem}*{target.suffix}")
+    taken = {file.name: file for file in siblings}
+    names = [target.name, *(f"{target.stem}-{n}{target.suffix}" for n in range(2, len(taken) + 2))]
+    unchanged = (name for name in names if name in taken and taken[name].is_file() and is_own(taken[name]))
+    return next(unchanged, None) or next(name for name in names if name not in taken)
+
+
 def is_own(path: Path) -> bool:
     """Whether the file is as factsift wrote it."""
     return _receipt(path).is_file() and _digest(path) in _receipt(path).read_text().split()

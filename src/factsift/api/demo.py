@@ -24,7 +24,7 @@ def demo(*, out: str | Path | None = None, **options: Any) -> Run:
         n_found = len(result.facts.join(hidden, on=hidden.columns))
         check = {"notice": NOTICE, "hidden_facts": len(hidden), "hidden_facts_found": n_found}
         result = replace(result, metrics=result.metrics | check)
-        if folder:
-            result.write(folder)
+        if folder and out is not None:
+            result.write(folder, Path(out))
             shutil.copytree(scratch, folder / "input")
     return result

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from factsift.cli import finding, studying
+from factsift.cli import finding, reviewing, studying
 from factsift.errors import FactsiftError
 from factsift.progress import show_progress
 
@@ -22,6 +22,7 @@ app = App(
 _COMMANDS: list[Callable[..., None]] = [
     finding.demo,
     finding.run,
+    reviewing.calibrate,
     finding.align,
     studying.inspect,
     finding.train,

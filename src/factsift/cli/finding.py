@@ -33,6 +33,9 @@ def run(
     kb: t.Facts = None,
     out: o.OutFolder,
     entities: t.Names = None,
+    verdicts: Annotated[
+        Path | None, Parameter(help="A filled-in review file, to learn from. Rejected facts stay out.")
+    ] = None,
     system: o.System = None,
     text: t.Text = t.TEXT,
     listing: o.Listing = o.LISTING,
@@ -40,8 +43,8 @@ def run(
     computing: o.Computing = o.COMPUTING,
 ) -> None:
     """Turn text and known facts into ranked new facts with evidence."""
-    options = vars(listing) | vars(training) | vars(computing)
-    result = fs.run(corpus, kb, entities=entities, out=out, system=system, **vars(text), **options)
+    options = vars(listing) | vars(training) | vars(computing) | vars(text)
+    result = fs.run(corpus, kb, entities=entities, out=out, verdicts=verdicts, system=system, **options)
     printing.print_run(result, out)
 
 

@@ -45,8 +45,13 @@ def print_run(result: Run, out: Path | None) -> None:
             f"The list has {metrics['hidden_facts_found']} of the {metrics['hidden_facts']} held-back facts."
         )
     if out:
-        say(f"Wrote {out}: facts.csv, facts.jsonl, metrics.json, model/, dataset/")
-        say(f"Open {out / 'report.html'}")
+        sheet = metrics["review"]["file"]
+        lists = ", ".join(name for name in ("facts.csv", "facts.jsonl", "facts.nt") if (out / name).exists())
+        say(f"Wrote {out}: {lists}, doubts.csv, {sheet}, metrics.json, model/, dataset/")
+        if sheet != "review.csv" and (out / "review.csv").exists():
+            unused = "" if "verdicts learned from" in metrics["counts"] else " --verdicts learns from it."
+            say(f"review.csv is yours, and stays as it is.{unused} This run's review is in {sheet}.")
+        say(f"Open {out / 'report.html'}. Its Review tab finds out how far down the list you can trust.")
 
 
 def print_training(model: Model) -> None:

@@ -55,6 +55,14 @@ def curves_svg(curves: Mapping[str, Curve]) -> str:
     )
 
 
+def small_curve_svg(curve: Curve) -> str:
+    """One curve with no ticks or legend, to stand among many."""
+    plot = {"left": _LEFT, "top": _TOP, "width": _RIGHT - _LEFT, "height": _BOTTOM - _TOP}
+    return render(
+        "small_curve.svg", points=_points(curve), plot=plot, end=_place(max(curve.recall, default=0), 0)
+    )
+
+
 def _points(curve: Curve) -> str:
     # Level from recall 0 to the first point, as average precision counts it.
     start = [(0.0, precision) for precision in curve.precision[:1]]

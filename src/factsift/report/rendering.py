@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from importlib import resources
 from typing import Any
 
 import jinja2
@@ -10,6 +11,12 @@ import jinja2
 
 def render(template: str, **values: Any) -> str:
     return _environment.get_template(template).render(values)
+
+
+def source_of(*names: str) -> str:
+    """Files of the templates' folder as they are, one after another."""
+    folder = resources.files("factsift.report") / "templates"
+    return "\n".join(folder.joinpath(name).read_text("utf-8") for name in names)
 
 
 def role_at(position: int, head: Sequence[int], tail: Sequence[int]) -> str:
@@ -30,4 +37,4 @@ _environment = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_environment.filters.update(figure=_figure, thousands="{:,}".format)
+_environment.filters.update(figure=_figure, thousands="{:,}".format, percent="{:.0%}".format)

@@ -1,0 +1,57 @@
+"""The files of a run that hold its results. `run` writes them, and `calibrate` reads them back."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from factsift.errors import InputError
+from factsift.extraction.writing import write_facts
+from factsift.output import is_own
+from factsift.report.page import write_report
+from factsift.review.verdicts import Verdict, read_verdicts
+
+RESULT_FILES = ("facts.csv", "facts.jsonl", "report.html", "metrics.json")
+SHEET, LEARNED = "review.csv", "learned.csv"
+
+
+def write_results(
+    folder: Path,
+    facts: pl.DataFrame,
+    doubts: pl.DataFrame,
+    metrics: dict[str, Any],
+    verdicts: Mapping[str, str] | None = None,
+) -> None:
+    write_facts(facts, folder / "facts.csv")
+    write_facts(facts, folder / "facts.jsonl")
+    write_report(folder / "report.html", facts, doubts, metrics, verdicts)
+    (folder / "metrics.json").write_text(json.dumps(metrics, ensure_ascii=False, indent=2) + "\n", "utf-8")
+
+
+def read_results(folder: Path) -> tuple[pl.DataFrame, pl.DataFrame, dict[str, Any]]:
+    """The facts, the doubts and the metrics. The draw refers to their order, so they must be as written."""
+    facts, doubts, metrics = files = [
+        folder / name for name in ("facts.jsonl", "doubts.jsonl", "metrics.json")
+    ]
+    for file in files:
+        if not file.is_file():
+            fix = "Name the --out folder of `factsift run`"
+            raise InputError(f"this is not the folder of a run: it has no {file.name}", fix, source=folder)
+        if not is_own(file):
+            fix = "Restore it, with the hidden .factsift folder beside it, or run again"
+            raise InputError("this is not the file that the run wrote", fix, source=file)
+    known = _read_facts(doubts)
+    new = _read_facts(facts) if facts.stat().st_size else known.clear()
+    return new, known, json.loads(metrics.read_text("utf-8"))
+
+
+def read_learned(folder: str | Path | None) -> list[Verdict]:
+    """The verdicts that the runs in this folder have learned from so far."""
+    return read_verdicts(file) if folder is not None and (file := Path(folder, LEARNED)).is_file() else []
+
+
+def _read_facts(path: Path) -> pl.DataFrame:
+    # As bytes, since polars would take a path with brackets in it for a pattern.
+    return pl.read_ndjson(path.read_bytes(), infer_schema_length=None).cast({"score": pl.Float32})

@@ -1,0 +1,61 @@
+"""The command that turns verdicts into precision."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+import factsift as fs
+from factsift.cli import options as o
+from factsift.cli.printing import say, show
+
+
+def calibrate(
+    run: Annotated[Path, Parameter(help="The folder that `run` wrote.")],
+    /,
+    *,
+    verdicts: Annotated[Path, Parameter(help="The review file, filled in or saved from report.html.")],
+    precision: Annotated[
+        float | None, Parameter(help="Export the longest list with this precision, such as 0.9.")
+    ] = None,
+    out: Annotated[
+        Path | None, Parameter(help="The file for that list. Default: facts-0.9.csv in the run's folder.")
+    ] = None,
+    encoding: o.Encoding = "utf-8",
+) -> None:
+    """Estimate from your verdicts how far down the list you can trust."""
+    metrics = fs.calibrate(run, verdicts, precision=precision, out=out, encoding=encoding).metrics
+    for kind, subject in ("facts", "new facts"), ("doubts", "known facts"):
+        _print_counts(metrics["reviewed"][kind], subject)
+    if "reviewed_precision" in metrics:
+        show("Precision, with a 90% interval:")
+        for n, share in metrics["reviewed_precision"].items():
+            show(f"  top {int(n):>7,}  {_share(share)}")
+    if "unstated" in metrics:
+        show(f"Known facts that none of their sentences states: {_share(metrics['unstated'])}")
+    if export := metrics.get("export"):
+        _print_export(export)
+    say(f"Updated {run}: facts.csv, facts.jsonl, metrics.json, report.html")
+
+
+def _print_counts(counts: dict[str, int], subject: str) -> None:
+    if reached := [f"{counts[kind]} {kind}" for kind in ("yes", "no", "unsure", "skipped") if counts[kind]]:
+        say(f"Verdicts on drawn {subject}: {', '.join(reached)}")
+    if n_open := counts["unsure"] + counts["skipped"]:
+        say(f"The intervals allow for either answer to the {n_open} that have no yes or no.")
+    if reached and counts["not_reached"]:
+        say(f"Answer the other {counts['not_reached']} for narrower intervals.")
+    if counts["picked"]:
+        say(f"Left out, so as not to bias the estimate: {counts['picked']:,} {subject} that you picked")
+
+
+def _print_export(export: dict[str, Any]) -> None:
+    if export["top"]:
+        show(f"The top {export['top']:,} meet a precision of {export['precision']:g}: {_share(export)}")
+        say(f"Wrote {export['file']}: the {export['facts']:,} of them that you did not reject")
+    else:
+        show(f"No list meets a precision of {export['precision']:g}, so {export['file']} has no facts.")
+
+
+def _share(share: dict[str, float]) -> str:
+    return f"{share['estimate']:.0%} ({share['low']:.0%} to {share['high']:.0%})"

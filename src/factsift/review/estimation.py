@@ -1,0 +1,127 @@
+"""From verdicts on drawn facts to the precision of the list, and a probability for each fact."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import betaincinv, expit, logit
+
+from factsift.records import Array
+from factsift.review.sampling import band_ends
+
+LEVEL = 0.9
+_RIDGE = 0.15  # a normal prior with a deviation of 2.6 on each coefficient
+
+
+@dataclass(frozen=True)
+class Share:
+    """An estimate, with its 90% interval."""
+
+    estimate: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The drawn facts that a review reached."""
+
+    places: Array  # in the list, from 0
+    truth: Array  # 1 for yes, 0 for no, and NaN for one that was unsure or skipped
+
+    @classmethod
+    def of(cls, drawn: Sequence[int], verdicts: Sequence[str | None], *, has_picks: bool) -> Sample:
+        """`verdicts` are those of the drawn facts, in the order of asking.
+
+        The facts after the last answer were never seen, and are left out. One that was passed over was seen,
+        and may have been hard, so it counts as unsure. A person who also `has_picks` of their own has met
+        some drawn facts that way, so the review is taken to end where the answers thin out.
+        """
+        answered = np.array([verdict is not None for verdict in verdicts], bool)
+        progress = np.cumsum([0, *np.where(answered, 1, -1)])
+        ends = np.flatnonzero(progress == progress.max()) if has_picks else np.flatnonzero([1, *answered])
+        truth = [{"yes": 1, "no": 0}.get(verdict or "", np.nan) for verdict in verdicts[: ends[-1]]]
+        return cls(np.array(drawn[: ends[-1]], int), np.array(truth, float))
+
+    @property
+    def decided(self) -> Sample:
+        return Sample(self.places[~np.isnan(self.truth)], self.truth[~np.isnan(self.truth)])
+
+
+def precision_of_top(sample: Sample, n: int) -> Share | None:
+    """None if no fact in the last band of these `n` has a yes or no: better ones cannot speak for it."""
+    ends = band_ends(n)
+    ends = ends[np.isin(np.arange(len(ends)), ends.searchsorted(sample.decided.places, "right"))]
+    # A band with no answer has now joined the next one down.
+    return share_of(sample, ends) if n in ends else None
+
+
+def share_of(sample: Sample, ends: Array) -> Share:
+    """The true share of the places before `ends[-1]`. Each band that `ends` closes needs a yes or no.
+
+    The estimate is the stratified mean of the yes and no. The interval runs from unsure as no, for its low
+    end, to unsure as yes.
+    """
+    inside = Sample(sample.places[sample.places < ends[-1]], sample.truth[sample.places < ends[-1]])
+    estimate = float(np.average(inside.decided.truth, weights=_weights(inside.decided.places, ends)))
+    weights = _weights(inside.places, ends)
+    low, high = _lower_bound(inside.truth == 1, weights), 1 - _lower_bound(inside.truth == 0, weights)
+    return Share(*(round(value, 4) for value in (estimate, min(low, estimate), max(high, estimate))))
+
+
+def longest_list(sample: Sample, probability: Array, precision: float) -> int:
+    """The greatest length at which both the mean probability and the estimate reach `precision`, or 0.
+
+    The estimate alone will not do: it is noisy, and the last place where it is high enough is a lucky one.
+    """
+    most = int(np.sum(np.cumsum(probability - precision) >= 0))
+    lengths = np.union1d(sample.decided.places + 1, band_ends(most))
+    for n in lengths[(lengths > 0) & (lengths <= most)][::-1]:
+        if (share := precision_of_top(sample, n)) and share.estimate >= precision:
+            return int(n)
+    return 0
+
+
+def probabilities(sample: Sample, scores: Array) -> Array:
+    """For `scores`, best first: a logistic fit to the score's log-odds and the log of the rank.
+
+    It never rises down the list, and equal scores get the same value. The draw depends on the rank alone, so
+    a fit that is given the rank needs no weights.
+    """
+    places, truth = sample.decided.places, sample.decided.truth
+    ranks = np.searchsorted(-scores, -scores, "right")
+    features = np.column_stack([logit(scores.astype(float).clip(1e-6, 1 - 1e-6)), -np.log(ranks)])
+    features = (features - features[places].mean(0)) / features.std(0).clip(1)
+    features = np.column_stack([np.ones(len(scores)), features])
+
+    def loss(weights: Array) -> tuple[float, Array]:
+        odds = features[places] @ weights
+        value = np.sum(np.logaddexp(0, odds) - truth * odds) + _RIDGE * weights @ weights / 2
+        return value, (expit(odds) - truth) @ features[places] + _RIDGE * weights
+
+    fit = minimize(loss, np.zeros(3), jac=True, bounds=[(None, None), (0, None), (0, None)])
+    return expit(features @ fit.x).round(4)
+
+
+def _weights(places: Array, ends: Array) -> Array:
+    """How many facts each of these stands for: one over its chance of being drawn and reached."""
+    bands = ends.searchsorted(places, "right")
+    return (np.diff(ends, prepend=0) / np.bincount(bands))[bands]
+
+
+def _lower_bound(hits: Array, weights: Array) -> float:
+    """Clopper and Pearson's, at the effective sample size.
+
+    Their bound adds one miss to the sample. Here that miss has the largest weight, or a thinly drawn band
+    would spoil the coverage. Each `- 1` is the finite population correction: a fact that stands only for
+    itself adds no variance.
+    """
+    share, total = float(np.average(hits, weights=weights)), weights.sum()
+    spread = np.sum(weights * (weights - 1))
+    if not share or not spread:
+        return share
+    n, miss = total**2 / spread, (weights.max() - 1) / total
+    return float(betaincinv(n * share, n * (1 - share + miss), (1 - LEVEL) / 2))

@@ -1,0 +1,77 @@
+"""Verdicts as trusted labels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from factsift.records import Array, Dataset, Scores
+from factsift.review.verdicts import Codebook, Verdict
+
+
+def apply_verdicts(
+    dataset: Dataset, given: Sequence[Verdict], remembered: Sequence[Verdict] = ()
+) -> tuple[Dataset, list[Verdict]]:
+    """The dataset with each `yes` among its facts and no `no`, and the verdicts to remember.
+
+    A `given` yes or no overrules one `remembered` from an earlier run. Those may be about other entities.
+    """
+    if not given and not remembered:
+        return dataset, []
+    codebook = Codebook(dataset.entities.ids, dataset.relations[1:])
+    kept = {verdict.key: verdict for verdict in remembered}
+    for verdict in given:
+        if (found := codebook.find(verdict)) is None:
+            raise verdict.error(
+                "has an entity or a relation that neither the text nor the knowledge base has",
+                "Correct the row, or remove it",
+            )
+        if found.verdict != "unsure":
+            kept[found.key] = found
+    usable = [found for verdict in kept.values() if (found := codebook.find(verdict))]
+    numbered = _numbered(dataset, usable)
+    accepted, rejected = (numbered[numbered[:, 3] == truth, :3] for truth in (1, 0))
+    is_known, is_rejected = _among(accepted, dataset.facts), _among(dataset.facts, rejected)
+
+    tally, n_unsure = dataset.tally, sum(verdict.verdict == "unsure" for verdict in given)
+    tally.count("verdicts learned from", len(usable))
+    if n_earlier := len(kept.keys() - {verdict.key for verdict in given}):
+        tally.count("verdicts remembered from earlier runs", n_earlier)
+    tally.count("facts accepted, and so no longer new", int(np.sum(~is_known)))
+    tally.drop("known facts that were rejected", int(is_rejected.sum()))
+    tally.drop("new facts that were rejected", len(rejected) - int(is_rejected.sum()))
+    tally.drop("verdicts that are unsure", n_unsure)
+    tally.drop("remembered verdicts on entities or relations that are not here", len(kept) - len(usable))
+    pairs = np.column_stack([dataset.pairs.head, dataset.pairs.tail])
+    apart = [usable[at] for at in np.flatnonzero(~_among(numbered[:, [0, 2]], pairs))]
+    places = [verdict.origin.place(verdict.line) for verdict in apart]
+    tally.drop("verdicts on pairs that share no sentence", len(apart), examples=places)
+
+    facts = np.concatenate([dataset.facts[~is_rejected], accepted[~is_known]])
+    return replace(dataset, facts=facts, verdicts=numbered), list(kept.values())
+
+
+def without_rejected(scores: Scores, dataset: Dataset) -> Scores:
+    """A rejected fact scores 0, and no such fact is listed. The columns are the dataset's relations."""
+    rejected = dataset.verdicts[dataset.verdicts[:, 3] == 0, :3]
+    if not len(rejected):
+        return scores
+    pairs = scores.pairs.copy()
+    pairs[tuple(dataset.locate(rejected).T)] = 0
+    return replace(scores, pairs=pairs)
+
+
+def _numbered(dataset: Dataset, verdicts: Sequence[Verdict]) -> Array:
+    entities = {id_: number for number, id_ in enumerate(dataset.entities.ids)}
+    rows = [
+        (entities[head], dataset.relations.index(relation), entities[tail], verdict.verdict == "yes")
+        for verdict in verdicts
+        for head, relation, tail in [verdict.fact]
+    ]
+    return np.array(rows, np.int32).reshape(-1, 4)
+
+
+def _among(rows: Array, others: Array) -> Array:
+    """Which of `rows` are also rows of `others`."""
+    whole = np.dtype((np.void, 4 * rows.shape[1]))
+    return np.isin(*(np.ascontiguousarray(part, np.int32).view(whole).ravel() for part in (rows, others)))
