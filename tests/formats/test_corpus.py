@@ -18,7 +18,12 @@ def test_a_folder(tmp_path):
     (tmp_path / "sub/a.txt.gz").write_bytes(gzip.compress(b"Packed."))
     (tmp_path / "b.txt").write_text('\n{"id": 7, "text": "One."}\n\n{"text": "Two."}\n')
     (tmp_path / "a.txt").write_bytes(b"\xef\xbb\xbf{{Plain}}\r\ntext.")
-    for name, content in {".hidden.txt": "No.", "facts.csv": "a,r,b", "empty.txt": ""}.items():
+    for name, content in {
+        ".hidden.txt": "No.",
+        "facts.csv": "a,r,b",
+        "empty.txt": "",
+        "photo.png": "?",
+    }.items():
         (tmp_path / name).write_text(content)
     with staged_file(tmp_path / "facts.jsonl") as path:
         path.write_text('{"head": "a"}')
@@ -30,7 +35,8 @@ def test_a_folder(tmp_path):
         ("sub/a.txt.gz", "Packed."),
     ]
     assert tally.examples == {
-        "files that are not text or JSON lines": ["facts.csv"],
+        "tables with no text column": ["facts.csv"],
+        "files of no corpus format": ["photo.png"],
         "files that factsift wrote": ["facts.jsonl"],
         "empty documents": ["empty.txt"],
     }

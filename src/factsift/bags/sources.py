@@ -1,9 +1,11 @@
 """Whatever a user gives as text and known facts, to a dataset."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, TypedDict, Unpack
 
 from factsift.bags.align import align_corpus
-from factsift.errors import unknown_name
+from factsift.errors import InputError, SettingsError, unknown_name
+from factsift.formats.corpus import read_carried_facts
 from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.records import Dataset, Entities, Tally
 
@@ -12,6 +14,9 @@ class TextOptions(TypedDict, total=False):
     """How to read a corpus and a knowledge base."""
 
     encoding: str
+    table_encoding: str | None  # that of the facts and names, if it is not the corpus's
+    text_column: str | None
+    relations: str | Sequence[str] | None  # those to learn
     names: Literal["listed", "proposed"] | None  # whether to look for names that no table lists, too
     tagger: str | None  # a spaCy pipeline or a Hugging Face token classifier
 
@@ -31,10 +36,27 @@ def align_sources(
             raise unknown_name("option", option, TextOptions.__annotations__)
     propose = _proposes(options.get("names"), entities, known)
     tally, encoding = Tally(), options.get("encoding", "utf-8")
-    base = read_knowledge_base(kb, entities, known=known, encoding=encoding, tally=tally)
-    return align_corpus(
-        corpus, base, tally, threads=threads, tagger=options.get("tagger"), propose=propose, encoding=encoding
+    relations, table_encoding = options.get("relations"), options.get("table_encoding") or encoding
+    if known is not None and relations is not None:
+        raise SettingsError("--relations picks the relations to learn, and a model has learnt its own.")
+    if known is None and kb is None:
+        kb = _own_facts(corpus, encoding)
+    base = read_knowledge_base(
+        kb, entities, known=known, relations=relations, encoding=table_encoding, tally=tally
     )
+    reading = {"encoding": encoding, "text_column": options.get("text_column")}
+    return align_corpus(
+        corpus, base, tally, threads=threads, tagger=options.get("tagger"), propose=propose, **reading
+    )
+
+
+def _own_facts(corpus: Any, encoding: str) -> list[tuple[str, str, str]]:
+    if not (facts := read_carried_facts(corpus, encoding)):
+        raise InputError(
+            "There are no known facts to learn from: only labelled PubTator and DocRED files carry their own",
+            "Give --kb a table of head,relation,tail, or an N-Triples or Turtle file",
+        )
+    return facts
 
 
 def _proposes(names: str | None, entities: Any, known: Entities | None) -> bool:

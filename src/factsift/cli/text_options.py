@@ -9,9 +9,19 @@ from cyclopts import Parameter
 from factsift.cli.options import Encoding
 
 Corpus = Annotated[
-    list[Path], Parameter(help="Files or folders of plain text or JSON lines, gzipped or not.")
+    list[Path],
+    Parameter(
+        help="Files or folders: text, Markdown, HTML, JSON lines, CSV, Parquet, "
+        "WikiExtractor, PubTator or DocRED, compressed or not."
+    ),
 ]
-Facts = Annotated[Path | None, Parameter(help="The known facts: a table of head, relation, tail.")]
+Facts = Annotated[
+    Path | None,
+    Parameter(
+        help="The known facts: a table of head, relation, tail, or N-Triples or Turtle. "
+        "PubTator and DocRED corpora need none."
+    ),
+]
 Names = Annotated[
     Path | None, Parameter(help="A table of id, name and maybe type. Without it, ids are names.")
 ]
@@ -21,6 +31,15 @@ Names = Annotated[
 @dataclass(frozen=True, kw_only=True)
 class Text:
     encoding: Encoding = "utf-8"
+    table_encoding: Annotated[
+        str | None, Parameter(help="The encoding of the facts and names, if it is not the corpus's.")
+    ] = None
+    text_column: Annotated[
+        str | None, Parameter(help="The column or key that holds a document's text. Default: text.")
+    ] = None
+    relations: Annotated[
+        list[str] | None, Parameter(help="The relations to learn, with commas between. Default: all.")
+    ] = None
     names: Annotated[
         Literal["listed", "proposed"] | None,
         Parameter(

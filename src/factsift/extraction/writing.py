@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import polars as pl
 from factsift.errors import OutputError
 from factsift.formats.files import open_output
 from factsift.formats.folders import suffix_of
+from factsift.formats.rdf import RDF_SUFFIXES, load_pyoxigraph, write_triples
 from factsift.output import optional_file
 
 # These hold every cell exactly. Any other name gets CSV, which is made safe for a spreadsheet.
@@ -19,17 +21,24 @@ _EXACT: dict[str, Callable[..., object]] = {
     ".json": pl.DataFrame.write_json,
     ".parquet": pl.DataFrame.write_parquet,
 }
+_UNWRITTEN = (".xlsx", ".xls", ".ods", ".zip", ".xml", ".rdf", ".owl", ".jsonld", ".arrow", ".feather")
+_USE_A_TABLE = "Use .csv, .tsv, .jsonl or .parquet"
 
 
 def optional_table(target: str | Path | None, *inputs: Any) -> AbstractContextManager[Path | None]:
     """`optional_file`, refusing at once a name that CSV would be a lie under."""
-    if target is not None and suffix_of(Path(target)) in (".xlsx", ".xls", ".ods", ".zip", ".bz2", ".zst"):
-        raise OutputError(f"{target}: factsift cannot write this format. Use .csv, .tsv, .jsonl or .parquet.")
+    suffix = "" if target is None else suffix_of(Path(target))
+    if suffix in _UNWRITTEN:
+        raise OutputError(f"{target}: factsift cannot write this format. {_USE_A_TABLE}, or .nt for facts.")
+    if suffix in RDF_SUFFIXES:
+        load_pyoxigraph()
     return optional_file(target, *inputs)
 
 
 def write_table(table: pl.DataFrame, path: Path) -> None:
     suffix = suffix_of(path)
+    if suffix in RDF_SUFFIXES:
+        raise OutputError(f"{path.name}: only facts can be written as N-Triples. {_USE_A_TABLE}.")
     with open_output(path) as file:
         if suffix in _EXACT:
             _EXACT[suffix](table, file)
@@ -39,12 +48,23 @@ def write_table(table: pl.DataFrame, path: Path) -> None:
 
 
 def write_facts(facts: pl.DataFrame, path: Path) -> None:
-    """A CSV file has room for only the best sentence of each fact."""
+    """A CSV file has room for only the best sentence of each fact, and N-Triples for none."""
+    if suffix_of(path) in RDF_SUFFIXES:
+        with open_output(path) as file:
+            write_triples(facts.select("head", "relation", "tail").iter_rows(), file)
+        return
     if suffix_of(path) not in _EXACT:
         best = pl.col("evidence").list.first().struct
         one_line = best["text"].str.replace_all(r"\s*[\r\n]\s*", " ")
         facts = facts.with_columns(evidence=one_line, document=best["document"])
     write_table(facts, path)
+
+
+def is_from_rdf(relations: list[str]) -> bool:
+    """Whether the relations, NA first, are a graph's own IRIs, so that its owner will want N-Triples."""
+    return find_spec("pyoxigraph") is not None and all(
+        name.startswith(("http://", "https://", "urn:")) for name in relations[1:]
+    )
 
 
 def _harmless(name: str) -> pl.Expr:

@@ -1,52 +1,43 @@
-"""A corpus as a stream of documents: from plain text, JSON lines, folders, lists and data frames."""
+"""A corpus as a stream of documents: from files, folders, lists, data frames and any other iterable."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Callable, Iterator, Sized
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from factsift.formats.files import is_path, read_lines
-from factsift.formats.folders import JSON_SUFFIXES, TEXT_SUFFIXES, list_files, suffix_of
-from factsift.formats.items import Origin, as_list, as_offset, as_text, items_of, parse_json_line
+from factsift.formats.corpus_files import format_of, lacks_text, read_file
+from factsift.formats.docred import is_docred
+from factsift.formats.documents import PASSAGE, Document, GivenMention
+from factsift.formats.fields import Fields
+from factsift.formats.files import follow, is_path, open_bytes
+from factsift.formats.folders import CORPUS_SUFFIXES, list_files, suffix_of
+from factsift.formats.items import Origin, as_text, items_of
+from factsift.formats.json_values import read_json_values
 from factsift.records import Tally
 
-PASSAGE = 100_000
-"""A longer text is matched in passages of at most this many characters, to bound time and memory."""
+__all__ = ["PASSAGE", "Document", "GivenMention", "read_carried_facts", "read_documents"]
 
-_LAYOUT = 'A document looks like {"id": "d1", "text": "Ada Quill left Lowmere."}'
-
-
-class GivenMention(NamedTuple):
-    start: int
-    end: int
-    id: str
-    type: str
-
-
-@dataclass(frozen=True)
-class Document:
-    """A document, or one passage of a long one."""
-
-    id: str
-    text: str
-    title: str = ""
-    mentions: tuple[GivenMention, ...] | None = None  # None: they are to be found
-    start: int = 0  # where this passage starts in the document
+_ITEMS = Origin("the corpus")
 
 
 def read_documents(
-    corpus: Any, tally: Tally, encoding: str = "utf-8", *, advance: Callable[[float], None]
+    corpus: Any,
+    tally: Tally,
+    encoding: str = "utf-8",
+    *,
+    text_column: str | None = None,
+    advance: Callable[[float], None],
 ) -> Iterator[Document]:
     """The documents that have text, in a fixed order. `advance` is told each share that has been read."""
-    origin = Origin("the corpus")
-    items = [corpus] if is_path(corpus) else list(items_of(corpus, origin))
-    if (is_path(corpus) and not _is_prose(corpus)) or (items and all(map(_names_a_path, items))):
-        origin = Origin(", ".join(map(str, items[:3])))
-        documents = _read_files(list_files([Path(item) for item in items], tally), encoding, advance)
+    fields, (paths, items) = Fields(text_column, tally), _paths_or_items(corpus)
+    if paths:
+        origin = Origin(", ".join(map(str, paths[:3])))
+        files = list_files(paths, tally, lambda path: lacks_text(path, encoding, fields))
+        documents = _read_files(files, encoding, fields, tally, advance)
     else:
-        documents = _read_items(items, origin, advance)
+        origin, share = _ITEMS, 1 / len(corpus) if isinstance(corpus, Sized) and len(corpus) else 0
+        documents = _read_items(items, fields, lambda: advance(share))
     is_empty = True
     for document in documents:
         if document.text and not document.text.isspace():
@@ -58,102 +49,77 @@ def read_documents(
         raise origin.error("there is no text: it is empty", "Give plain text, or JSON lines of id and text")
 
 
+def read_carried_facts(corpus: Any, encoding: str) -> list[tuple[str, str, str]]:
+    """The facts of a corpus in PubTator or DocRED form. Other files are only looked into.
+
+    The corpus is read again for its text, so a pipe or a generator gives none.
+    """
+    if isinstance(corpus, Iterator):
+        return []
+    unused = Tally()
+    fields, (paths, items) = Fields(None, unused), _paths_or_items(corpus)
+    if paths:
+        files = {path: name for path, name in list_files(paths, unused).items() if _has_facts(path, encoding)}
+        documents = _read_files(files, encoding, fields, unused, lambda share: None)
+    else:
+        first = list(islice(items, 1))
+        documents = _read_items(chain(first, items) if any(map(is_docred, first)) else iter([]), fields)
+    return [fact for document in documents for fact in document.facts]
+
+
+def _has_facts(path: Path, encoding: str) -> bool:
+    if path.exists() and not path.is_file():
+        return False
+    with open_bytes(path) as stream:
+        if (kind := format_of(stream, path, encoding)) == "json":
+            return any(is_docred(first) for _, first in islice(read_json_values(stream, path, encoding), 1))
+        return kind == "pubtator"
+
+
+def _paths_or_items(corpus: Any) -> tuple[list[Path], Iterator[Any]]:
+    """Looks no further than the first item that is no path, so that a generator is not used up."""
+    if is_path(corpus):
+        return ([], iter([corpus])) if _is_prose(corpus) else ([Path(corpus)], iter([]))
+    seen, items = [], iter(items_of(corpus, _ITEMS))
+    for item in items:
+        seen.append(item)
+        if not _names_a_path(item):
+            return [], chain(seen, items)
+    return list(map(Path, seen)), items
+
+
 def _is_prose(corpus: Any) -> bool:
     """Whether a string on its own is a text, and no mistyped path."""
     if not isinstance(corpus, str) or corpus.startswith(("/", "./", "../", "~")):
         return False
-    return len(corpus.split()) > 2 and suffix_of(Path(corpus)) not in (TEXT_SUFFIXES | JSON_SUFFIXES)
+    return len(corpus.split()) > 2 and suffix_of(Path(corpus)) not in CORPUS_SUFFIXES and not _exists(corpus)
 
 
 def _names_a_path(item: Any) -> bool:
     if not isinstance(item, str):
         return is_path(item)
-    like_a_file = len(item.split()) == 1 and suffix_of(Path(item)) in (TEXT_SUFFIXES | JSON_SUFFIXES)
-    return like_a_file or os.path.exists(item)  # noqa: PTH110  Path.exists raises on a long text
+    return (len(item.split()) == 1 and suffix_of(Path(item)) in CORPUS_SUFFIXES) or _exists(item)
 
 
-def _read_items(items: list[Any], origin: Origin, advance: Callable[[float], None]) -> Iterator[Document]:
+def _exists(name: str) -> bool:
+    return os.path.exists(name)  # noqa: PTH110  Path.exists raises on a long text
+
+
+def _read_items(
+    items: Iterator[Any], fields: Fields, on_item: Callable[[], None] = lambda: None
+) -> Iterator[Document]:
     for number, item in enumerate(items, 1):
-        fields = {"text": item} if isinstance(item, str) else item
-        yield from _documents_of(fields, str(number - 1), origin, number)
-        advance(1 / len(items))
+        is_text = isinstance(item, str) or (isinstance(item, float | None) and not as_text(item))
+        record = {fields.text_column: item} if is_text else item
+        yield from fields.documents(record, str(number - 1), _ITEMS, number)
+        on_item()
 
 
 def _read_files(
-    files: dict[Path, str], encoding: str, advance: Callable[[float], None]
+    files: dict[Path, str], encoding: str, fields: Fields, tally: Tally, advance: Callable[[float], None]
 ) -> Iterator[Document]:
-    sizes = {path: path.stat().st_size if path.is_file() else 0 for path in files}
-    total = sum(sizes.values()) or 1
+    total = sum(path.stat().st_size for path in files if path.is_file()) or 1
     for path, name in files.items():
-        lines = read_lines(path, encoding, on_read=lambda n_bytes: advance(n_bytes / total))
-        opening = []
-        for line in lines:
-            opening.append(line)
-            if not line.isspace():
-                break
-        start, origin = "".join(opening).lstrip()[:80], Origin(path)
-        if start.replace(" ", "").startswith('{"') or (start and suffix_of(path) in JSON_SUFFIXES):
-            for number, line in enumerate(chain(opening, lines), 1):
-                if not line.isspace():
-                    fields = parse_json_line(line, origin, number)
-                    yield from _documents_of(fields, f"{name}:{number}", origin, number)
-        else:
-            yield from _passages(name, "", chain(opening, lines))
-
-
-def _documents_of(fields: Any, default_id: str, origin: Origin, number: int) -> Iterator[Document]:
-    if not isinstance(fields, Mapping):
-        raise origin.error(f"found a {type(fields).__name__} in place of one document", _LAYOUT, number)
-    if "text" not in fields or not isinstance(fields["text"], str | None):
-        keys = ", ".join(map(str, fields))[:80]
-        raise origin.error(f'the document has no string "text" (its keys: {keys})', _LAYOUT, number)
-    id_, text, title = (as_text(fields.get(key)) for key in ("id", "text", "title"))
-    if fields.get("mentions") is None:
-        yield from _passages(id_ or default_id, title.strip(), [text])
-    else:
-        try:
-            mentions = tuple(_mention_of(given, text) for given in _list_of(fields["mentions"]))
-        except ValueError as error:
-            fix = 'A mention looks like {"start": 0, "end": 9, "id": "e1"}: code points, end excluded'
-            raise origin.error(str(error), fix, number) from error
-        yield Document(id_ or default_id, text, title, mentions)
-
-
-def _list_of(mentions: Any) -> list[Mapping[str, Any]]:
-    listed = as_list(mentions)
-    if listed is None or not all(isinstance(mention, Mapping) for mention in listed):
-        raise ValueError('"mentions" is not a list of objects')
-    return listed
-
-
-def _mention_of(given: Mapping[str, Any], text: str) -> GivenMention:
-    start, end = as_offset(given.get("start")), as_offset(given.get("end"))
-    if start is None or end is None or not 0 <= start < end <= len(text) or text[start:end].isspace():
-        span = f"{given.get('start')!r} to {given.get('end')!r}"
-        raise ValueError(f"the mention from {span} covers no words of the text's {len(text)} characters")
-    id_ = as_text(given.get("id")).strip() or text[start:end].strip()
-    return GivenMention(start, end, id_, as_text(given.get("type")))
-
-
-def _passages(id_: str, title: str, pieces: Iterable[str]) -> Iterator[Document]:
-    """Join the pieces of one text, and cut it at the best break near the end of each `PASSAGE`."""
-    waiting: list[str] = []
-    size = start = 0
-    for piece in pieces:
-        waiting.append(piece)
-        size += len(piece)
-        if size > PASSAGE:
-            text, done = "".join(waiting), 0
-            while len(text) - done > PASSAGE:
-                end = _last_break(text, done + PASSAGE // 2, done + PASSAGE)
-                yield Document(id_, text[done:end], title, start=start + done)
-                done = end
-            waiting, size, start = [text[done:]], len(text) - done, start + done
-    yield Document(id_, "".join(waiting), title, start=start)
-
-
-def _last_break(text: str, low: int, high: int) -> int:
-    for mark in ("\n\n", "\n\r\n", ".\n", ".\r\n", "。", ". ", "\n", " "):
-        if (at := text.rfind(mark, low, high)) >= 0:
-            return at + len(mark)
-    return high
+        with open_bytes(path) as stream:
+            documents = read_file(stream, path, name, encoding, fields, tally)
+            yield from follow(stream, documents, lambda n_bytes: advance(n_bytes / total))

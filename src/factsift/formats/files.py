@@ -1,29 +1,58 @@
-"""Opening a user's file, plain or gzipped, so that whatever goes wrong becomes one `InputError`."""
+"""Opening a user's file, plain or compressed, so that whatever goes wrong becomes one `InputError`."""
 
+import bz2
 import codecs
 import gzip
 import io
+import lzma
 import os
+import re
+import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any, NamedTuple, TypeGuard
 
 from factsift.errors import InputError
 
-MAX_LINE = 50_000_000
-"""The most characters that a line, and so a document, may have."""
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
-_NAME_THE_ENCODING = "Save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16"
-_GZIP = b"\x1f\x8b"
+MAX_LINE = 50_000_000
+"""The most characters that a line or a record may have."""
+MAX_RATIO, FREELY_UNPACKED = 500, 50_000_000
+"""Beyond so many bytes a file may unpack to only so many times its size. Text unpacks to 3 to 30 times."""
+
+ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+NAME_THE_ENCODING = "Save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16"
+
+_BUFFER = 1 << 18
 _UNREADABLE = {
     b"version https://git-lfs": ("this is a Git LFS pointer, not the data", "Run `git lfs pull` to fetch it"),
     b"%PDF-": ("this is a PDF", "Convert it to text first, for example with pdftotext"),
-    b"PK\x03\x04": (
+    ZIP: (
         "this is a zip archive or an Office file such as .xlsx or .docx",
         "Unpack it, or save it as CSV or plain text",
     ),
+    OLD_OFFICE: ("this is an Office file such as .xls or .doc", "Save it as CSV or plain text"),
+    b"{\\rtf": ("this is an RTF file", "Save it as plain text"),
+}
+
+
+class Compression(NamedTuple):
+    name: str
+    signature: re.Pattern[bytes]
+    open: Callable[..., Any]
+
+
+COMPRESSIONS = {
+    ".gz": Compression("gzip", re.compile(rb"\x1f\x8b"), gzip.open),
+    ".bz2": Compression("bzip2", re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)"), bz2.open),
+    ".zst": Compression("zstd", re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"), zstd.open),
+    ".xz": Compression("xz", re.compile(rb"\xfd7zXZ\x00"), lzma.open),
 }
 
 
@@ -31,22 +60,55 @@ def is_path(source: Any) -> TypeGuard[str | os.PathLike[str]]:
     return isinstance(source, str | os.PathLike)
 
 
+def refuse_bomb(n_packed: int, n_unpacked: int, path: Path) -> None:
+    if n_unpacked > max(FREELY_UNPACKED, MAX_RATIO * n_packed):
+        problem = f"the file unpacks to more than {MAX_RATIO} times its size"
+        raise InputError(problem, "If that is as it should be, give it unpacked", source=path)
+
+
+class _Unpacked(io.RawIOBase):
+    """What a compressed file holds, within the limit."""
+
+    def __init__(self, packed: io.BufferedReader, compression: Compression, path: Path) -> None:
+        self._packed, self._name, self._path = packed, compression.name, path
+        self._content, self._n_unpacked = compression.open(packed), 0
+
+    def readable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return self._packed.fileno()
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            n_bytes: int = self._content.readinto(buffer)
+        except (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+            problem = f"the {self._name} file is cut off or damaged"
+            raise InputError(problem, "Download or compress it again", source=self._path) from error
+        self._n_unpacked += n_bytes
+        if self._packed.seekable():
+            refuse_bomb(self._packed.tell(), self._n_unpacked, self._path)
+        return n_bytes
+
+
 @contextmanager
-def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
-    """The file's content, unpacked if it is gzipped. Failures of reads within the block are explained too."""
+def open_bytes(path: Path, *, accept: tuple[bytes, ...] = ()) -> Iterator[io.BufferedReader]:
+    """The file's content, unpacked if it is compressed. Failures of reads within the block are explained too.
+
+    `accept` has the signatures of those binary formats that the caller can read.
+    """
     try:
-        with path.open("rb") as raw:
-            packed = raw.peek().startswith(_GZIP)
-            stream: Any = io.BufferedReader(gzip.GzipFile(fileobj=raw), 1 << 18) if packed else raw
+        raw: Any = path.open("rb", _BUFFER)
+        with raw:
+            packing = next((kind for kind in COMPRESSIONS.values() if kind.signature.match(raw.peek())), None)
+            stream: Any = io.BufferedReader(_Unpacked(raw, packing, path), _BUFFER) if packing else raw
             start = stream.peek()
             for signature, (problem, fix) in _UNREADABLE.items():
-                if start.startswith(signature):
+                if start.startswith(signature) and signature not in accept:
                     raise InputError(problem, fix, source=path)
+            if start[257:263] in (b"ustar\0", b"ustar "):
+                raise InputError("this is a tar archive", "Unpack it, and give the folder", source=path)
             yield stream
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(
-            "the gzip file is cut off or damaged", "Download or compress it again", source=path
-        ) from error
     except FileNotFoundError as error:
         raise InputError("there is no such file or folder", "Check the path", source=path) from error
     except IsADirectoryError as error:
@@ -58,50 +120,81 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
 
 
 def open_output(path: Path) -> Any:
-    """A binary file to write, gzipped if its name ends in `.gz`. The same content gives the same bytes."""
-    return (
-        gzip.GzipFile(path, "wb", compresslevel=6, mtime=0)
-        if path.suffix.lower() == ".gz"
-        else path.open("wb")
-    )
+    """A binary file to write, compressed if its name says so. The same content gives the same bytes."""
+    suffix = path.suffix.lower()
+    if suffix == ".gz":
+        return gzip.GzipFile(path, "wb", compresslevel=6, mtime=0)
+    return COMPRESSIONS[suffix].open(path, "wb") if suffix in COMPRESSIONS else path.open("wb")
 
 
-def decode_lines(stream: io.BufferedReader, path: Path, encoding: str) -> Iterator[str]:
-    """The lines of an open file, each with its own line ending."""
+def opening_of(stream: io.BufferedReader, encoding: str) -> str:
+    """The first characters that are no spaces, for telling the format. The stream stays where it is."""
+    with _as_text(io.BytesIO(stream.peek()[:16_384]), encoding, errors="replace") as text:
+        try:
+            return text.read().lstrip()
+        except UnicodeError:  # UTF-16 with no byte-order mark, which reading will explain
+            return ""
+
+
+@contextmanager
+def open_text(
+    stream: io.BufferedReader, path: Path, encoding: str, fix: str = NAME_THE_ENCODING
+) -> Iterator[io.TextIOWrapper]:
+    """An open file as text, with its own line endings."""
+    try:
+        with _as_text(stream, encoding) as text:
+            yield text
+    except UnicodeError as error:
+        problem = f"the encoding is not {encoding}, or this is not a text file"
+        raise InputError(problem, fix, source=path) from error
+
+
+@contextmanager
+def _as_text(stream: Any, encoding: str, errors: str = "strict") -> Iterator[io.TextIOWrapper]:
     try:
         codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-        text = io.TextIOWrapper(stream, codec, newline="")
+        text = io.TextIOWrapper(stream, codec, errors, newline="")
     except LookupError as error:
         raise InputError(
             f"there is no text encoding {encoding!r}",
             "Give --encoding a name such as utf-8, cp1252 or utf-16",
         ) from error
     try:
+        yield text
+    finally:
+        if not stream.closed:
+            text.detach()  # or it would close the caller's stream
+
+
+def decode_lines(
+    stream: io.BufferedReader, path: Path, encoding: str, fix: str = NAME_THE_ENCODING
+) -> Iterator[str]:
+    """The lines of an open file, each with its own line ending. `fix` is the advice on a wrong encoding."""
+    with open_text(stream, path, encoding, fix) as text:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
             if "\0" in line:
                 problem = f"found a NUL character, so the encoding is not {encoding} or this is not text"
-                raise InputError(problem, _NAME_THE_ENCODING, source=path, line=number)
+                raise InputError(problem, fix, source=path, line=number)
             if len(line) > MAX_LINE:
                 problem = f"the line has more than {MAX_LINE:,} characters"
                 raise InputError(problem, "Split it into shorter lines", source=path, line=number)
             yield line
-    except UnicodeError as error:
-        problem = f"the encoding is not {encoding}, or this is not a text file"
-        raise InputError(problem, _NAME_THE_ENCODING, source=path) from error
+
+
+def follow(stream: io.BufferedReader, items: Iterator[Any], on_read: Callable[[int], None]) -> Iterator[Any]:
+    """The items that come from a file. Now and then `on_read` is told the bytes read since."""
+    done, size = 0, os.fstat(stream.fileno()).st_size  # a pipe has no size, and no position either
+    for number, item in enumerate(items):
+        if size and number % 16 == 0:
+            position = os.lseek(stream.fileno(), 0, os.SEEK_CUR)
+            on_read(position - done)
+            done = position
+        yield item
+    on_read(size - done)
 
 
 def read_lines(path: Path, encoding: str, on_read: Callable[[int], None] | None = None) -> Iterator[str]:
-    """The lines of a file. Now and then `on_read` is told how many more of its bytes on disk were read."""
+    """The lines of a file. `on_read` is as for `follow`."""
     with open_bytes(path) as stream:
         lines = decode_lines(stream, path, encoding)
-        if on_read is None or not path.is_file():
-            yield from lines
-            return
-        done = 0
-        for number, line in enumerate(lines):
-            if number % 64 == 0:
-                position = os.lseek(stream.fileno(), 0, os.SEEK_CUR)
-                on_read(position - done)
-                done = position
-            yield line
-        on_read(path.stat().st_size - done)
+        yield from follow(stream, lines, on_read) if on_read else lines

@@ -1,29 +1,39 @@
 """Which files of a folder belong to a corpus."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from factsift.errors import InputError
+from factsift.formats.files import COMPRESSIONS
 from factsift.output import is_own
 from factsift.records import Tally
 
-TEXT_SUFFIXES = {".txt", ".text", ".md", ".rst"}
+MARKDOWN_SUFFIXES = {".md", ".markdown"}
+HTML_SUFFIXES = {".html", ".htm", ".xhtml"}
+TABLE_SUFFIXES = {".csv", ".tsv", ".parquet"}
+TEXT_SUFFIXES = {".txt", ".text", ".rst", ".pubtator", *MARKDOWN_SUFFIXES, *HTML_SUFFIXES}
 JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
+CORPUS_SUFFIXES = TEXT_SUFFIXES | JSON_SUFFIXES | TABLE_SUFFIXES
 
 
 def suffix_of(path: Path) -> str:
-    """The suffix before any `.gz`."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    """The suffix before any that names a compression."""
+    return (Path(path.stem) if path.suffix.lower() in COMPRESSIONS else path).suffix.lower()
 
 
-def list_files(paths: list[Path], tally: Tally) -> dict[Path, str]:
+def list_files(
+    paths: list[Path], tally: Tally, lacks_text: Callable[[Path], bool] = lambda path: False
+) -> dict[Path, str]:
     """The files, each with a short name that tells it from the others. A named file is always read."""
-    files = [file for path in paths for file in (_files_in(path, tally) if path.is_dir() else [path])]
+    files = [
+        file for path in paths for file in (_files_in(path, tally, lacks_text) if path.is_dir() else [path])
+    ]
     root = os.path.commonpath([(path if path.is_dir() else path.parent).absolute() for path in paths])
     return {file: file.absolute().relative_to(root).as_posix() for file in files}
 
 
-def _files_in(folder: Path, tally: Tally) -> list[Path]:
+def _files_in(folder: Path, tally: Tally, lacks_text: Callable[[Path], bool]) -> list[Path]:
     files = []
     for file in sorted(folder.rglob("*")):
         name = file.relative_to(folder)
@@ -31,13 +41,16 @@ def _files_in(folder: Path, tally: Tally) -> list[Path]:
             continue
         if is_own(file):
             tally.drop("files that factsift wrote", examples=[name.as_posix()])
-        elif suffix_of(file) in {"", *TEXT_SUFFIXES, *JSON_SUFFIXES}:
-            files.append(file)
+        elif suffix_of(file) not in {"", *CORPUS_SUFFIXES}:
+            tally.drop("files of no corpus format", examples=[name.as_posix()])
+        elif lacks_text(file):
+            tally.drop("tables with no text column", examples=[name.as_posix()])
         else:
-            tally.drop("files that are not text or JSON lines", examples=[name.as_posix()])
+            files.append(file)
     if not files:
         raise InputError(
-            "the folder has no .txt, .md or .jsonl file, apart from any that factsift wrote",
+            "the folder has no text, Markdown, HTML or JSON file and no table with a text column, "
+            "apart from any that factsift wrote",
             "Convert the documents to plain text, or name the files themselves",
             source=folder,
         )

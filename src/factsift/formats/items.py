@@ -12,6 +12,8 @@ import polars as pl
 
 from factsift.errors import InputError
 
+TOO_DEEP = "nested too deeply, or a number is too long"
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -25,20 +27,26 @@ class Origin:
         """Lines of a file and items of a list both count from 1."""
         return f"{self.source.name}, line {number}" if isinstance(self.source, Path) else f"item {number}"
 
-    def error(self, problem: str, fix: str, number: int | None = None) -> InputError:
+    def error(
+        self, problem: str, fix: str, number: int | None = None, *, kind: type[InputError] = InputError
+    ) -> InputError:
         if isinstance(self.source, Path) or number is None:
-            return InputError(problem, fix, source=self.source, line=number)
-        return InputError(problem, fix, source=f"{self.source}, {self.place(number)}")
+            return kind(problem, fix, source=self.source, line=number)
+        return kind(problem, fix, source=f"{self.source}, {self.place(number)}")
 
 
 def items_of(source: Any, origin: Origin) -> Iterable[Any]:
-    """The items of a list, or the rows of a polars or pandas data frame as dicts."""
+    """The items of a list, or the rows of a polars, pandas or Arrow table as dicts."""
     if isinstance(source, pl.LazyFrame):
         source = source.collect()
     if isinstance(source, pl.DataFrame):
         return source.iter_rows(named=True)
     if hasattr(source, "itertuples"):
         return list(source.astype(object).where(source.notna(), None).to_dict("records"))
+    if hasattr(source, "to_pylist"):
+        return list(source.to_pylist())
+    if isinstance(source, Mapping) and hasattr(source, "column_names"):
+        raise origin.error("this dataset has splits", f"Pass one of them: {', '.join(map(str, source))}")
     if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
         raise origin.error(f"cannot read a {type(source).__name__}", "Pass a path, a list or a data frame")
     return source
@@ -72,8 +80,8 @@ def parse_json_line(line: str, origin: Origin, number: int) -> Any:
     try:
         return json.loads(line, strict=False)
     except (ValueError, RecursionError) as error:
-        reason = (
-            f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too big"
-        )
+        reason = TOO_DEEP
+        if isinstance(error, json.JSONDecodeError):
+            reason = f"{error.msg.removesuffix(' at')} at column {error.colno}"
         problem = f"this is not valid JSON ({reason}): {line.strip()[:40]!r}"
         raise origin.error(problem, "Put one whole JSON object on each line", number) from error

@@ -1,26 +1,24 @@
-"""Tables of text cells: CSV with any usual delimiter, Parquet, lists and data frames."""
+"""Tables of text cells under a known header: CSV, spreadsheets, Parquet, JSON, lists and data frames."""
 
-import csv
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from factsift.formats.files import decode_lines, is_path, open_bytes
-from factsift.formats.items import Origin, as_list, as_text, items_of
+from factsift.formats.cells import cells_of_frame, cells_of_items, cells_of_rows, first_rows
+from factsift.formats.delimited import TOP, Row, read_rows
+from factsift.formats.files import NAME_THE_ENCODING, decode_lines, is_path, open_bytes, opening_of
+from factsift.formats.items import Origin
+from factsift.formats.json_values import looks_like_json, read_json_values
+from factsift.formats.parquet import is_parquet, read_parquet
+from factsift.formats.workbook import WORKBOOKS, read_sheets
 
-Row = tuple[int, list[str]]
-"""A line number and its cells. The column names of a data frame are line 0."""
-
-_DELIMITERS = "\t,;|"
-_PLAIN = str.maketrans("\xa0\u202f", "  ", "\ufeff\u200b")
-_TOP = 30  # the rows in which a header is sought
+_NAME_THE_ENCODING = f"{NAME_THE_ENCODING} (with --table-encoding, if a corpus has another)"
 
 
 @dataclass(frozen=True)
@@ -33,15 +31,24 @@ class Layout:
 
     def places_in(self, cells: list[str]) -> list[int | None]:
         """Where a header has each column."""
-        titles = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
-        return [
-            next((titles.index(title) for title in (column, *others) if title in titles), None)
-            for column, others in self.columns.items()
-        ]
+        titles = list(map(_plain_title, cells))
+        spellings = (map(_plain_title, (column, *others)) for column, others in self.columns.items())
+        return [next((titles.index(title) for title in own if title in titles), None) for own in spellings]
 
-    def is_header(self, cells: list[str]) -> bool:
-        places = dict(zip(self.columns, self.places_in(cells), strict=True))
-        return all(places[column] is not None for column in self.required)
+    def n_columns_in(self, cells: list[str]) -> int:
+        """How many of the columns a header has. 0 if it lacks one that is required, and so is no header."""
+        found = {name for name, at in zip(self.columns, self.places_in(cells), strict=True) if at is not None}
+        return len(found) if found.issuperset(self.required) else 0
+
+    def header_among(self, rows: Iterable[Row]) -> Row | None:
+        """The fullest, since a title can look like a header too."""
+        best = max(rows, key=lambda row: self.n_columns_in(row[1]), default=None)
+        return best if best and self.n_columns_in(best[1]) else None
+
+    def fit(self, rows: list[list[str]]) -> tuple[int, ...]:
+        """Greater for the delimiter that reveals a header, or else gives more rows enough columns."""
+        _, titles = self.header_among(enumerate(rows)) or (0, [])
+        return self.n_columns_in(titles), len(titles), sum(len(row) >= len(self.required) for row in rows)
 
     def may_be_data(self, row: Row) -> bool:
         """Whether the first row of a table is data, and not a header that lacks a column."""
@@ -52,107 +59,89 @@ class Layout:
 
 @dataclass(frozen=True)
 class Table:
-    """Rows with exactly the layout's columns. With no header, they are in the order of the source."""
+    """`frame` has `line`, then the layout's columns. With no header, they are in the order of the source."""
 
     origin: Origin
-    rows: list[Row]
+    frame: pl.DataFrame
     has_header: bool
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [(number, cells) for number, *cells in self.frame.iter_rows()]
 
 
 def read_table(source: Any, layout: Layout, encoding: str) -> Table:
     """Every cell stays text, without the spaces round it. Empty rows and a title are left out."""
-    origin = Origin(Path(source) if is_path(source) else layout.role)
-    if isinstance(origin.source, Path):
-        rows = _read_file(origin.source, layout, encoding)
-    else:
-        rows = list(_rows_of_items(source, origin))
-    fix = f"Give a table with the header {','.join(layout.columns)}"
-    header = next((at for at, (_, cells) in enumerate(rows[:_TOP]) if layout.is_header(cells)), None)
-    places: Sequence[int | None]
-    if header is None:
-        width = len(layout.columns)
-        places = range(width)
-        first = next((at for at, (_, cells) in enumerate(rows) if sum(map(bool, cells)) > 1), None)
-        if rows and (first is None or not layout.may_be_data(rows[first])):
-            number, cells = rows[first or 0]
-            raise origin.error(
-                f"found no known header, and the columns {str(cells)[:80]}", fix, number or None
-            )
-        rows = rows[first:] if isinstance(origin.source, Path) else rows
-    else:
-        titles = rows[header][1]
-        width, places = len(titles), layout.places_in(titles)
-        rows = [row for row in rows[header + 1 :] if row[1] != titles]
-    if not rows:
-        raise origin.error("the table is empty", fix)
-    for number, cells in rows:
-        if len(cells) > width:
-            problem = f"expected {width} cells, found {len(cells)}"
-            raise origin.error(
-                problem, "Name every column, and quote a cell that holds the delimiter", number
-            )
-        cells[:] = ["" if place is None or place >= len(cells) else cells[place] for place in places]
-    return Table(origin, rows, header is not None)
+    if not is_path(source):
+        origin = Origin(layout.role)
+        return _table_of(cells_of_items(source, origin), layout, origin)
+    with open_bytes(Path(source), accept=WORKBOOKS) as stream:
+        return parse_table(stream, Path(source), layout, encoding)
 
 
-def _clean(cells: Sequence[str]) -> list[str]:
-    cleaned = [cell.strip() if cell.isascii() else cell.translate(_PLAIN).strip() for cell in cells]
-    while cleaned and not cleaned[-1]:
-        cleaned.pop()
-    return cleaned
-
-
-def _read_file(path: Path, layout: Layout, encoding: str) -> list[Row]:
+def parse_table(stream: io.BufferedReader, path: Path, layout: Layout, encoding: str) -> Table:
+    """`read_table`, for an open file."""
     origin = Origin(path)
-    with open_bytes(path) as stream:
-        if stream.peek().startswith(b"PAR1\x15"):
-            try:
-                frame = pl.read_parquet(io.BytesIO(stream.read()))
-            except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-                raise origin.error("the Parquet file is cut off or damaged", "Write it again") from error
-            return list(_rows_of_items(frame, origin))
-        lines = list(decode_lines(stream, path, encoding))
-    delimiter = max(_DELIMITERS, key=lambda delimiter: _fit(lines, delimiter, layout))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    rows, number = [], 1
-    fix = 'Close the quote. A quote mark within a quoted cell is written ""'
-    try:
-        for cells in reader:
-            # A cell may hold a line break, but one that holds whole rows has swallowed them.
-            if reader.line_num > number and any(_holds_rows(cell, delimiter) for cell in cells):
-                raise origin.error("a quote is never closed", fix, number)
-            if cells := _clean(cells):
-                rows.append((number, cells))
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise origin.error(f"this is not a row of a table ({error})", fix, number) from error
-    return rows
+    if is_parquet(stream):
+        cells = cells_of_frame(pl.concat([*read_parquet(stream, origin)] or [pl.DataFrame()]))
+    elif stream.peek().startswith(WORKBOOKS):
+        cells = _right_sheet(read_sheets(stream, path), layout, origin)
+    elif looks_like_json(opening_of(stream, encoding)):
+        cells = cells_of_items((value for _, value in read_json_values(stream, path, encoding)), origin)
+    else:
+        lines = decode_lines(stream, path, encoding, _NAME_THE_ENCODING)
+        cells = cells_of_rows(read_rows(lines, origin, layout.fit, prose=False))
+    return _table_of(cells, layout, origin)
 
 
-def _holds_rows(cell: str, delimiter: str) -> bool:
-    later = cell.splitlines()[1:]
-    return bool(later) and all(delimiter in line for line in later[:-1] or later)
+def too_many_cells(n_expected: int, n_found: int, origin: Origin, number: int) -> Exception:
+    fix = "Name every column, and quote a cell that holds the delimiter"
+    return origin.error(f"expected {n_expected} cells, found {n_found}", fix, number)
 
 
-def _fit(lines: list[str], delimiter: str, layout: Layout) -> tuple[bool, int]:
-    """Whether the delimiter reveals a header, and how many of the first rows it gives enough columns."""
-    top: list[list[str]] = []
-    with suppress(csv.Error):
-        top.extend(islice(filter(None, csv.reader(lines, delimiter=delimiter, skipinitialspace=True)), _TOP))
-    return any(map(layout.is_header, top)), sum(len(cells) >= len(layout.required) for cells in top)
+def _plain_title(title: str) -> str:
+    return re.sub(r"[\W_]", "", title.lower())
 
 
-def _rows_of_items(source: Any, origin: Origin) -> Iterator[Row]:
-    """Tuples as they are. Dicts under a header of all their keys."""
-    items = list(items_of(source, origin))
-    keys = list({key: None for item in items if isinstance(item, Mapping) for key in item})
-    if not all(str(key).removeprefix("column_").isdecimal() for key in keys):
-        yield 0, [as_text(key) for key in keys]
-    for number, item in enumerate(items, 1):
-        cells = [item.get(key) for key in keys] if isinstance(item, Mapping) else as_list(item)
-        if cells is None:
-            raise origin.error(
-                f"found a {type(item).__name__} in place of a row", "Pass tuples or dicts", number
-            )
-        if cleaned := _clean([as_text(cell) for cell in cells]):
-            yield number, cleaned
+def _right_sheet(sheets: dict[str, pl.DataFrame], layout: Layout, origin: Origin) -> pl.DataFrame:
+    cells = {name: cells_of_frame(sheet, named=False) for name, sheet in sheets.items()}
+    fitting = [name for name in cells if layout.header_among(first_rows(cells[name], TOP))] or list(cells)
+    if len(fitting) > 1:
+        raise origin.error(
+            f"it is unclear which sheet holds {layout.role}: {', '.join(fitting[:5])}",
+            f"Give just one of them the header {','.join(layout.columns)}",
+        )
+    return cells[fitting[0]] if fitting else cells_of_rows([])
+
+
+def _table_of(cells: pl.DataFrame, layout: Layout, origin: Origin) -> Table:
+    fix = f"Give a table with the header {','.join(layout.columns)}"
+    top = first_rows(cells, TOP)
+    header = layout.header_among(top[:1] if top and top[0][0] == 0 else top)
+    places: Sequence[int | None]
+    if header:
+        start, titles = header[0] + 1, header[1]
+        width, places = len(titles), layout.places_in(titles)
+    else:
+        start, width, places = 0, len(layout.columns), range(len(layout.columns))
+        first = next((row for row in top if sum(map(bool, row[1])) > 1), None)
+        if top and (first is None or not layout.may_be_data(first)):
+            number, found = first or top[0]
+            problem = f"found no known header, and the columns {str(found)[:80]}"
+            raise origin.error(problem, fix, number or None)
+        if first and isinstance(origin.source, Path):
+            start = first[0]
+    cells = cells.filter(pl.col("line") >= start)
+    if len(beyond := cells.filter(pl.col("column") >= width)):
+        number, found = first_rows(beyond, 1)[0]
+        raise too_many_cells(width, len(found), origin, number)
+    frame = cells.select(pl.col("line").unique(maintain_order=True))
+    for name, place in zip(layout.columns, places, strict=True):
+        own = cells.filter(pl.col("column").eq_missing(place)).select("line", pl.col("cell").alias(name))
+        frame = frame.join(own, "line", how="left", maintain_order="left").fill_null("")
+    if header:  # files that were joined repeat it
+        named = zip(layout.columns, places, strict=True)
+        frame = frame.remove(pl.col(name) == titles[at] for name, at in named if at is not None)
+    if frame.is_empty():
+        raise origin.error("the table is empty", fix)
+    return Table(origin, frame, header is not None)

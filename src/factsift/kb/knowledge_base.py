@@ -1,15 +1,22 @@
-"""Facts and names, from the user's tables to numbered entities and relations."""
+"""Facts and names, from the user's tables or graph to numbered entities and relations."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
-from factsift.formats.tables import Layout, Row, Table, read_table
+from factsift.formats.files import is_path, open_bytes
+from factsift.formats.items import Origin
+from factsift.formats.rdf import is_rdf, read_triples
+from factsift.formats.tables import Layout, Table, parse_table, read_table
+from factsift.formats.workbook import WORKBOOKS
+from factsift.kb.graph import Graph, read_graph
+from factsift.kb.relations import Wanted, one_spelling, pick_relations
 from factsift.kb.roster import Roster
-from factsift.records import NA, Array, Entities, Tally, plain_spelling
+from factsift.records import NA, Array, Entities, Tally
 
 FACTS = Layout(
     "the facts",
@@ -39,48 +46,73 @@ class KnowledgeBase:
 
 
 def read_knowledge_base(
-    facts: Any, names: Any = None, *, known: Entities | None = None, encoding: str = "utf-8", tally: Tally
+    facts: Any,
+    names: Any = None,
+    *,
+    known: Entities | None = None,
+    relations: Wanted = None,
+    encoding: str = "utf-8",
+    tally: Tally,
 ) -> KnowledgeBase:
     """Read `facts` and `names`, each a path, a list of tuples or dicts, a data frame, or None.
 
     The entities that a model has `known` join those of the tables, whose ids and names go first.
+    If `relations` are named, the facts of all others are left out, and their entities stay.
     """
     roster = Roster()
-    if names is not None:
-        _add_names(read_table(names, NAMES, encoding), roster, tally)
+    listed, stated = (
+        _read(names, NAMES, encoding, None, Tally()),
+        _read(facts, FACTS, encoding, relations, tally),
+    )
+    if listed is not None:
+        _add_names(listed.names if isinstance(listed, Graph) else listed, roster, tally)
+    if isinstance(stated, Graph):
+        _add_names(stated.names, roster, tally)
     n_named = len(roster)
-    relations: list[str] = [NA]
-    triples: list[tuple[int, int, int]] = []
-    if facts is not None:
-        relations, triples = _read_facts(read_table(facts, FACTS, encoding), roster, tally)
+    learnt, triples = ([NA], []) if stated is None else _read_facts(stated, relations, roster, tally)
     n_unnamed = len(roster) - n_named
     if known is not None:
         roster.recall(known)
     tally.count("entities", len(roster))
-    if names is not None and known is None and n_unnamed:
+    if n_named and known is None and n_unnamed:
         tally.count("entities known only by their id", n_unnamed)
-    tally.count("relations", len(relations) - 1)
+    tally.count("relations", len(learnt) - 1)
     tally.count("facts", len(triples))
-    return KnowledgeBase(roster.entities(), relations, np.array(triples, np.int32).reshape(-1, 3))
+    return KnowledgeBase(roster.entities(), learnt, np.array(triples, np.int32).reshape(-1, 3))
+
+
+def _read(source: Any, layout: Layout, encoding: str, wanted: Wanted, tally: Tally) -> Table | Graph | None:
+    if not is_path(source):
+        return None if source is None else read_table(source, layout, encoding)
+    path = Path(source)
+    with open_bytes(path, accept=WORKBOOKS) as stream:
+        if is_rdf(stream, path, encoding):
+            # The parser does not tell lines, so what is skipped is known by the number of its triple.
+            return read_graph(read_triples(stream, path, encoding), Origin(path.name), wanted, tally)
+        return parse_table(stream, path, layout, encoding)
 
 
 def _add_names(table: Table, roster: Roster, tally: Tally) -> None:
-    listed: dict[int, list[tuple[str, str]]] = {}
-    for number, (id_, name, type_) in table.rows:
-        if not id_:
-            tally.drop("names with no id", examples=[table.origin.place(number)])
-        else:
-            listed.setdefault(roster.number(id_), []).append((name, type_))
-    for entity, rows in listed.items():
-        roster.add_names(entity, [name for name, _ in rows if name])
-        roster.types[entity] = next((type_ for _, type_ in rows if type_), roster.types[entity])
+    without = table.frame.filter(id="")["line"]
+    tally.drop("names with no id", len(without), examples=list(map(table.origin.place, without[:3])))
+    rows = table.frame.remove(id="")
+    roster.add_rows(*(rows[column].to_list() for column in NAMES.columns))
 
 
-def _read_facts(table: Table, roster: Roster, tally: Tally) -> tuple[list[str], list[tuple[int, int, int]]]:
-    rows = table.rows if table.has_header or not isinstance(table.origin.source, Path) else _in_order(table)
-    spelling = _one_spelling(Counter(relation for _, (_, relation, _) in rows))
+def _read_facts(
+    source: Table | Graph, wanted: Wanted, roster: Roster, tally: Tally
+) -> tuple[list[str], list[tuple[int, int, int]]]:
+    if isinstance(source, Graph):
+        table, picked = source.facts, source.picked
+        spelling = {iri: iri for iri in table.frame["relation"].unique()}  # IRIs are exact
+    else:
+        table = (
+            source if source.has_header or not isinstance(source.origin.source, Path) else _in_order(source)
+        )
+        spelling = one_spelling(Counter(table.frame["relation"].to_list()))
+        picked = pick_relations(wanted, {name: [] for name in spelling if name})
     facts: dict[tuple[int, str, int], None] = {}
-    for number, (head, relation, tail) in rows:
+    for number, head, relation, tail in table.frame.iter_rows():
         reason = None
         if head and not relation and not tail:
             roster.number(head)
@@ -92,6 +124,8 @@ def _read_facts(table: Table, roster: Roster, tally: Tally) -> tuple[list[str], 
             reason = "facts whose head is their tail"
         elif fact[1] == NA:
             reason = "facts whose relation is NA"
+        elif picked is not None and relation not in picked:
+            reason = "facts of relations that were not picked"
         else:
             facts[fact] = None
         if reason:
@@ -101,17 +135,12 @@ def _read_facts(table: Table, roster: Roster, tally: Tally) -> tuple[list[str], 
     return relations, [(head, numbers[relation], tail) for head, relation, tail in facts]
 
 
-def _one_spelling(relations: Counter[str]) -> dict[str, str]:
-    """Relations that differ only in letter case or spacing all take the commonest spelling."""
-    chosen: dict[str, str] = {}
-    ranked = sorted(relations, key=lambda name: (-relations[name], not name.islower(), " " in name, name))
-    return {name: chosen.setdefault(plain_spelling(name), name) for name in ranked}
-
-
-def _in_order(table: Table) -> list[Row]:
-    """The rows of a file with no header as head, relation, tail. The relation has few distinct values."""
-    whole = [cells for _, cells in table.rows if all(cells)]
-    distinct = [len({cells[column].casefold() for cells in whole}) for column in range(3)]
+def _in_order(table: Table) -> Table:
+    """A file with no header as head, relation, tail. The relation has few distinct values."""
+    cells = pl.col(*FACTS.columns)
+    distinct = (
+        table.frame.filter(pl.all_horizontal(cells != "")).select(cells.str.to_lowercase().n_unique()).row(0)
+    )
     relation, runner_up, _ = sorted(range(3), key=distinct.__getitem__)
     # The middle is the usual place, so any other needs a wide margin.
     margin = 1 if relation == 1 else 2
@@ -121,7 +150,9 @@ def _in_order(table: Table) -> list[Row]:
             "Add a first line that gives the order, such as head,relation,tail",
         )
     head, tail = (column for column in range(3) if column != relation)
-    return [
-        (number, [cells[head], cells[relation], cells[tail]] if any(cells[1:]) else cells)
-        for number, cells in table.rows
-    ]
+    is_alone = (pl.col("relation") == "") & (pl.col("tail") == "")
+    ordered = (
+        pl.when(is_alone).then(pl.col(name)).otherwise(pl.nth(1 + place)).alias(name)
+        for name, place in zip(FACTS.columns, (head, relation, tail), strict=True)
+    )
+    return replace(table, frame=table.frame.with_columns(ordered))

@@ -2,6 +2,8 @@
 
 from unicodedata import normalize
 
+import numpy as np
+
 from factsift.records import Entities, plain_spelling
 
 
@@ -30,9 +32,30 @@ class Roster:
         """The first becomes the name to show. Earlier names stay as aliases."""
         self.names[entity] = list(dict.fromkeys([*names, *self.names[entity]]))
 
+    def add_rows(self, ids: list[str], names: list[str], types: list[str]) -> None:
+        """The columns of a table. An entity keeps its first name and type, and other names are aliases."""
+        numbers, n_before = self._numbers, len(self.ids)
+        entities = [numbers.setdefault(key, len(numbers)) for key in map(_key, ids)]
+        # Most rows of a big table bring a new entity, so those are added all at once.
+        distinct, rows = np.unique(np.array(entities, np.int64), return_index=True)
+        first = rows[distinct >= n_before].tolist()
+        self.ids += map(ids.__getitem__, first)
+        self.types += map(types.__getitem__, first)
+        self.names += [[name] if name else [] for name in map(names.__getitem__, first)]
+        later = np.delete(np.arange(len(ids)), first).tolist()
+        for row in later:
+            entity = entities[row]
+            self.types[entity] = self.types[entity] or types[row]
+            self.names[entity].append(names[row])
+        for entity in set(map(entities.__getitem__, later)):
+            self.names[entity] = list(dict.fromkeys(filter(None, self.names[entity])))
+
     def recall(self, known: Entities) -> None:
         """Add a model's listed entities, without the names that this roster gives to ids which it lacks."""
-        keys = set(map(_key, known.ids)) if self.ids else set()
+        if not self.ids and not known.proposed:
+            self._copy(known)
+            return
+        keys = set(map(_key, known.ids))
         new = (
             names or [id_] for id_, names in zip(self.ids, self.names, strict=True) if _key(id_) not in keys
         )
@@ -51,12 +74,26 @@ class Roster:
                     self.names[entity] = list(dict.fromkeys([*self.names[entity], *names]))
                 self.types[entity] = self.types[entity] or type_
 
+    def _copy(self, known: Entities) -> None:
+        aliased = [entity for entity, _ in known.aliases]
+        shown = ["" if name == id_ else name for id_, name in zip(known.ids, known.names, strict=True)]
+        for entity in aliased:
+            shown[entity] = known.names[entity]
+        self.add_rows(
+            known.ids + [known.ids[entity] for entity in aliased],
+            shown + [alias for _, alias in known.aliases],
+            known.types + [""] * len(aliased),
+        )
+
     def entities(self) -> Entities:
         shown = [names[0] if names else id_ for id_, names in zip(self.ids, self.names, strict=True)]
-        aliases = [(entity, alias) for entity, names in enumerate(self.names) for alias in names[1:]]
+        several = ((entity, names) for entity, names in enumerate(self.names) if len(names) > 1)
+        aliases = [(entity, alias) for entity, names in several for alias in names[1:]]
         return Entities(list(self.ids), shown, list(self.types), aliases)
 
 
 def _key(id_: str) -> str:
     """Ids that differ only in their spaces, or in how their accents are stored, are one id."""
+    if id_.isascii() and id_.isalnum():
+        return id_
     return normalize("NFC", " ".join(id_.split()))
