@@ -29,4 +29,4 @@ def open_data(data: Any, **options: Unpack[RecordOptions]) -> Dataset:
     # Here, so that reading records does not wait for what finds mentions.
     from factsift.bags.sources import align_sources
 
-    return align_sources(source.path or source.items, None, None, encoding=source.encoding)
+    return align_sources(source.items or source.path, None, None, encoding=source.encoding, names="listed")

@@ -1,5 +1,6 @@
 """Sentence records, which already have their spans and labels, to bags."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -11,6 +12,7 @@ from factsift.formats.layouts.recognition import READERS, layout_of
 from factsift.formats.layouts.rel2id import name_labels
 from factsift.formats.layouts.source import Source
 from factsift.formats.spans import SPAN_COLUMNS, Unit, settle_spans
+from factsift.kb.relations import one_spelling
 from factsift.progress import step
 from factsift.records import NA, Array, Dataset, Entities, Rows, Sentences, Texts, offsets_of, plain_spelling
 from factsift.text.tokens import Tokens, number_tokens, tokenize
@@ -142,7 +144,8 @@ def _labels_of(labels: pl.Series, na: str | None) -> tuple[list[str], Array, Arr
     flat = labels.to_frame().with_row_index().with_columns(pl.when(label.list.len() > 0).then(label))
     flat = flat.explode("labels", keep_nulls=True).with_columns(label.str.strip_chars().fill_null(""))
     means_na = label.is_in(["", *([na] if na else _na_spellings(flat["labels"].unique().to_list()))])
-    flat = flat.with_columns(labels=pl.when(means_na).then(pl.lit(NA)).otherwise(label))
+    spelling = one_spelling(Counter(dict(flat.filter(~means_na)["labels"].value_counts().iter_rows())))
+    flat = flat.with_columns(labels=pl.when(means_na).then(pl.lit(NA)).otherwise(label.replace(spelling)))
     flat = flat.unique(maintain_order=True)
     relations = [NA, *sorted(set(flat["labels"].unique()) - {NA})]
     relation = flat["labels"].cast(pl.Enum(relations)).to_physical()

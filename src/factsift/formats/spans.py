@@ -49,6 +49,10 @@ def settle_spans(
             else "Correct or remove those records, so that both entities are in each sentence",
             wrong["line"][0],
         )
+    if not in_doubt:
+        unlike = (_differ(table, pl.col(f"{side}_name"), pl.col(f"{side}_span")) for side in "ht")
+        if n_unlike := len(table.filter(pl.col("fault").is_null(), pl.any_horizontal(unlike))):
+            tally.count("records in which a name is only the stem of a word", n_unlike)
     for (fault,), group in wrong.group_by("fault", maintain_order=True):
         tally.drop(fault, len(group), examples=[origin.place(line) for line in group["line"][:3]])
     return (table.filter(pl.col("fault").is_null()) if len(wrong) else table), convention.unit

@@ -1,31 +1,49 @@
 """The columns of thunlp/NRE and GIDS, and the Chinese offshoot that has no ids. No offsets."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import polars as pl
 
-from factsift.formats.layouts.seeking import sought
+from factsift.formats.layouts.seeking import END_MARKER, sought
 from factsift.formats.layouts.source import Source
 from factsift.formats.layouts.table import Record, Side, table_of
 
 _EXAMPLE = "head id, tail id, head, tail, relation and sentence, with tabs between. Both ids may be left out"
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 
 
 class _Shape(NamedTuple):
-    separator: str | None  # the original programs split on any space, so some copies have no tabs
+    has_tabs: bool  # the original programs split on any space, so some copies have none
     n_fields: int
 
     def parse(self, number: int, line: str) -> Record | None:
-        # No CSV reader, since quote marks are not escaped.
-        fields = [field.strip() for field in line.rstrip().split(self.separator, self.n_fields - 1)]
-        if len(fields) < self.n_fields or not all(fields[-4:]) or (self.n_fields == 4 and "\t" in fields[3]):
+        # No CSV reader, since the published files leave quote marks unescaped. A spreadsheet's are undone.
+        fields = line.rstrip().split("\t") if self.has_tabs else line.split(None, self.n_fields - 1)
+        fields = [_unquoted(field.strip()) for field in fields]
+        if len(fields) < self.n_fields or (self.n_fields == 4 and len(fields) > 4):
             return None
-        head_id, tail_id, head, tail, relation, sentence = ["", "", *fields][-6:]
+        head_id, tail_id, head, tail, relation = ["", "", *fields[: self.n_fields - 1]][-5:]
+        sentence = " ".join(fields[self.n_fields - 1 :])
+        if not (head and tail and relation and sentence):
+            return None
         return sought(number, sentence, Side(head_id, head), Side(tail_id, tail), [relation])
 
+    def fits(self, line: str) -> bool:
+        record = self.parse(0, line)
+        if not record or record.head.start is None:
+            return False
+        # Prose too can repeat its first words, so without tabs it takes a further sign.
+        return self.has_tabs or (END_MARKER in line if self.n_fields == 6 else not record.head.name.isascii())
 
-_SHAPES = [_Shape("\t", 6), _Shape("\t", 4), _Shape(None, 6), _Shape(None, 4)]
+
+def _unquoted(field: str) -> str:
+    quoted = field.startswith('"') and _QUOTED.fullmatch(field)
+    return quoted[1].replace('""', '"') if quoted else field
+
+
+_SHAPES = [_Shape(has_tabs, n_fields) for has_tabs in (True, False) for n_fields in (6, 4)]
 
 
 def recognises(source: Source) -> bool:
@@ -38,12 +56,7 @@ def read(source: Source) -> pl.DataFrame:
 
 def _shape_of(lines: list[str]) -> _Shape | None:
     """The first by which half of the lines have their names in their sentence."""
-    has_tabs = 2 * sum("\t" in line.strip() for line in lines) > len(lines)
-    for shape in _SHAPES[:2] if has_tabs else _SHAPES[2:]:
-        records = [shape.parse(0, line) for line in lines]
-        if 2 * sum(record.head.start is not None for record in records if record) >= max(len(lines), 1):
-            return shape
-    return None
+    return next((shape for shape in _SHAPES if 2 * sum(map(shape.fits, lines)) >= max(len(lines), 1)), None)
 
 
 def _records(source: Source, shape: _Shape) -> Iterator[Record]:

@@ -36,7 +36,7 @@ _MOST_NAMES_FOR_AN_ID = 20  # on average
 
 def read(source: Source) -> pl.DataFrame:
     table = None
-    if source.path and source.items is None and source.encoding.lower() in ("utf-8", "utf8"):
+    if source.path and source.opening and source.encoding.lower() in ("utf-8", "utf8"):
         table = _read_plain_json(source.path)
     if table is None:
         # Ten times slower, but it reads Python literals and can name a bad line.

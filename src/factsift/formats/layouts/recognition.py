@@ -1,6 +1,5 @@
 """Which layout a source has, by its content."""
 
-import re
 from collections.abc import Callable
 
 import polars as pl
@@ -8,6 +7,7 @@ import polars as pl
 from factsift.errors import unknown_name
 from factsift.formats.layouts import cotype, nre, opennre, opennre_array, reside, semeval, tacred
 from factsift.formats.layouts.source import Source
+from factsift.formats.pubtator import is_pubtator
 
 READERS: dict[str, Callable[[Source], pl.DataFrame]] = {
     "opennre": opennre.read,
@@ -31,7 +31,6 @@ _KEYS = {
     "cotype": cotype.KEYS,
     "docred": {"sents", "vertexSet", "labels"},
 }
-_PUBTATOR_TITLE = re.compile(r"[^\s|]+\|t\|")
 
 
 def layout_of(source: Source, chosen: str | None) -> str:
@@ -44,8 +43,8 @@ def layout_of(source: Source, chosen: str | None) -> str:
     nearest = max(_KEYS, key=lambda name: len(_KEYS[name] & source.keys))
     if len(_KEYS[nearest] & source.keys) >= 2:
         return nearest
-    if source.items is None and not source.keys:
-        if _PUBTATOR_TITLE.match(source.opening[0]):
+    if source.opening and not source.keys:
+        if is_pubtator(source.opening[0]):
             return "pubtator"
         if semeval.recognises(source):
             return "semeval"
@@ -56,5 +55,5 @@ def layout_of(source: Source, chosen: str | None) -> str:
         f"these are not labelled sentences in a known layout (found {found.strip()[:100] or 'no objects'})",
         f"If they are meant to be, --format ({', '.join(READERS)}) tells what is amiss. "
         "For raw text and a table of facts, use `factsift align` or `factsift run`",
-        1 if source.items is not None else next(source.lines())[0],
+        next(source.lines())[0] if source.opening else 1,
     )

@@ -12,11 +12,12 @@ from factsift.text.tokens import UNSPACED
 
 Span = tuple[int, int]
 
+END_MARKER = "###END###"
+
 _ESCAPES = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
 _ESCAPES |= {"\\/": "/", "\\*": "*"}
 _ESCAPE = re.compile("|".join(map(re.escape, _ESCAPES)), re.IGNORECASE | re.ASCII)
 _WORD_CHARACTER = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]", regex.V1)
-_END_MARKER = "###END###"
 _MOST_PLACES = 100  # of one name in one sentence, since each is tried against each of the other's
 
 
@@ -29,7 +30,7 @@ def unescaped(text: str) -> str:
 
 def sought(line: int, sentence: str, head: Side, tail: Side, labels: list[str] | None) -> Record:
     """The record with the spans of its names, or with none if one of them is not in the sentence."""
-    text = unescaped(sentence.strip().removesuffix(_END_MARKER).rstrip())
+    text = unescaped(sentence.partition(END_MARKER)[0].strip())
     names = unescaped(head.name), unescaped(tail.name)
     if spans := find_names(text, *names):
         head, tail = (

@@ -1,17 +1,20 @@
 """Where sentence records come from: lines, JSON lines, a JSON array, Parquet, a list or a data frame."""
 
 import ast
+import shutil
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from factsift.errors import InputError
-from factsift.formats.files import is_path, read_lines
+from factsift.formats.files import is_path, open_bytes, opening_of, read_lines
 from factsift.formats.items import Origin, as_text, items_of, parse_json_line
+from factsift.formats.json_values import read_json_values
+from factsift.formats.parquet import is_parquet, read_parquet
 from factsift.records import Tally
 
 _OPENING = 20
@@ -22,36 +25,57 @@ class Source:
 
     def __init__(self, given: Any, encoding: str) -> None:
         self.encoding, self.tally = encoding, Tally()
-        self.path = Path(given) if is_path(given) else None
-        self.origin = Origin(self.path or "the records")
-        self.opening: list[str] = []  # the first lines that are not blank
-        self.items: Sequence[Any] | None = None  # the objects, unless each has a line of its own
-        if self.path is None:
-            self.items = list(items_of(given, self.origin))
+        self.path: Path | None = None
+        self.items: list[Any] = []  # those of a list, a data frame or a Parquet file
+        self.opening: list[str] = []  # the first lines that are not blank, if a record is a line or more
+        if is_path(given):
+            self._open(Path(given))
         else:
-            with closing(self.lines()) as lines:
-                self.opening = [line for _, line in islice(lines, _OPENING)]
-            if self.opening and self.opening[0].lstrip().startswith("["):
-                self.items = parse_json_line("".join(read_lines(self.path, encoding)), self.origin, 1)
-                self.origin = Origin(str(self.path))
-        if not (self.opening if self.items is None else self.items):
+            self.origin = Origin("the records")
+            self.items = list(items_of(given, self.origin))
+        if not self.opening and next(self._values(), None) is None:
             raise self.origin.error("there are no records: it is empty", "Give labelled sentences")
 
+    def _open(self, path: Path) -> None:
+        self.path = self._copied(path) if path.is_fifo() else path
+        with open_bytes(self.path) as stream:
+            if is_parquet(stream):
+                batches = read_parquet(stream, Origin(path))
+                self.items = [row for batch in batches for row in batch.iter_rows(named=True)]
+            first_line = (opening_of(stream, self.encoding).splitlines() or [""])[0] if not self.items else ""
+        # The items of an array may all be on one line, so they go by their place.
+        by_place = self.items or first_line.startswith("[") or first_line.rstrip() == "{"
+        self.origin = Origin(str(path) if by_place else path)
+        if not by_place:
+            self.opening = [line for _, line in islice(self._lines(self.path), _OPENING)]
+
+    def _copied(self, pipe: Path) -> Path:
+        """A pipe can be read only once. The copy lasts as long as this object."""
+        self._folder = TemporaryDirectory(prefix="factsift-")
+        with open_bytes(pipe) as stream, Path(self._folder.name, pipe.name).open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+        return Path(copy.name)
+
     @cached_property
-    def keys(self) -> set[str]:
+    def keys(self) -> set[Any]:
         """Those of the first object, if there are objects."""
-        if self.items is None and not self.opening[0].lstrip().startswith("{"):
+        if self.opening and not self.opening[0].lstrip().startswith("{"):
             return set()
-        first = next(iter(self._parsed()))[1]
+        _, first = next(self._values())
         return set(first) if isinstance(first, Mapping) else set()
 
-    def lines(self) -> Any:
-        if self.path is None or self.items is not None:
+    def lines(self) -> Iterator[tuple[int, str]]:
+        if not (self.path and self.opening):
             raise self.origin.error("this layout is lines of text, and these are objects", "Check --format")
-        return (item for item in enumerate(read_lines(self.path, self.encoding), 1) if not item[1].isspace())
+        return self._lines(self.path)
+
+    def _lines(self, path: Path) -> Iterator[tuple[int, str]]:
+        # Files that were joined have a byte-order mark in their midst.
+        lines = (line.removeprefix("\ufeff") for line in read_lines(path, self.encoding))
+        return (item for item in enumerate(lines, 1) if item[1].strip())
 
     def objects(self, example: str, *keys: str) -> Iterator[tuple[int, Mapping[str, Any]]]:
-        for number, value in self._parsed():
+        for number, value in self._values():
             yield number, self.checked(value, number, example, *keys)
 
     def checked(self, value: Any, number: int, example: str, *keys: str) -> Mapping[str, Any]:
@@ -66,10 +90,16 @@ class Source:
     def malformed(self, problem: str, example: str, number: int) -> InputError:
         return self.origin.error(problem, f"A record looks like {example}", number)
 
-    def _parsed(self) -> Iterable[tuple[int, Any]]:
-        if self.items is not None:
-            return enumerate(self.items, 1)
-        return ((number, self._parse(line, number)) for number, line in self.lines())
+    def _values(self) -> Iterator[tuple[int, Any]]:
+        if self.items or self.path is None:
+            yield from enumerate(self.items, 1)
+        elif self.opening:
+            yield from ((number, self._parse(line, number)) for number, line in self.lines())
+        else:
+            with open_bytes(self.path) as stream:
+                yield from enumerate(
+                    (value for _, value in read_json_values(stream, self.path, self.encoding)), 1
+                )
 
     def _parse(self, line: str, number: int) -> Any:
         try:
