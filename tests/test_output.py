@@ -1,7 +1,7 @@
 import pytest
 
 from factsift import OutputError
-from factsift.output import staged_file, staged_folder
+from factsift.output import spare_name, staged_file, staged_folder
 
 
 def write(folder, text, names=("facts.csv", "model/weights")):
@@ -46,3 +46,16 @@ def test_a_file_in_the_way_of_a_folder_is_named(tmp_path):
     (tmp_path / "out").write_text("mine")
     with pytest.raises(OutputError, match="out: cannot write here"):
         write(tmp_path / "out", "first")
+
+
+def test_a_file_to_fill_in_gets_a_name_that_loses_nothing(tmp_path):
+    def write_sheet():
+        with staged_file(tmp_path / spare_name(tmp_path / "review.csv")) as file:
+            file.write_text("blank")
+        return file.name
+
+    assert [write_sheet(), write_sheet()] == ["review.csv"] * 2
+    (tmp_path / "review.csv").write_text("filled")
+    assert [write_sheet(), write_sheet()] == ["review-2.csv"] * 2
+    (tmp_path / "review.csv").unlink()
+    assert write_sheet() == "review-2.csv"  # so that no blank file of an earlier run is left over

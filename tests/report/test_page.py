@@ -1,98 +1,196 @@
-import numpy as np
+"""The report, driven in a browser as a person would."""
+
+import csv
+import shutil
+from dataclasses import asdict
+
 import polars as pl
 import pytest
 
-from factsift.evaluation.ranking import rank_metrics
+import factsift as fs
 from factsift.report.page import write_report
+from factsift.review.sampling import draw_review
+from factsift.review.sheet import write_sheet
 
-MARKUP = '<i>R&D</i> "x" {{ 1 }}'
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
 
-
-def evidence(text="Ada was born in Osk.", spans=(0, 3, 16, 19), document="d1"):
-    places = dict(zip(("head_start", "head_end", "tail_start", "tail_end"), spans, strict=True))
-    return {"text": text, "score": 0.75, "document": document, "start": 0, **places}
-
-
-def facts(*sentences, n=1, name="Ada"):
-    names = dict.fromkeys(("head", "relation", "tail", "head_name", "tail_name"), name)
-    return pl.DataFrame([names | {"score": 0.875, "evidence": list(sentences)}] * n)
+MARKUP = '=1+1 </script><i>R&D</i>, "x" {{ 1 }}'
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 
 
-def metrics(**changes):
-    dev = rank_metrics(np.array([0.9, 0.8, 0.7], np.float32), np.array([True, False, True]), 2)
-    return {
-        "system": "sift",
-        "seconds": 1.5,
-        "counts": {"sentences read": 12345},
-        "dropped": {"sentences too long": 2, "repeated sentences": 1},
-        "examples": {"sentences too long": ["On and on"]},
-        "dev": dev.as_dict(),
-        "curve": vars(dev.curve),
-        "relations": [
-            {"relation": "born_in", "facts": 9, "matched": 2, "auc": None, "new": 1, "too_few": True}
-        ],
-        "new_facts": 1,
-        "settings": {"epochs": 6},
-    } | changes
+@pytest.fixture(scope="module")
+def browser():
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
 
 
-@pytest.mark.parametrize(
-    ("text", "spans", "marks"),
-    [
-        ("Ada was born in Osk.", (0, 3, 16, 19), [("head", "Ada"), ("tail", "Osk")]),
-        ("🏠 Øsk & Åda", (8, 11, 2, 5), [("tail", "Øsk"), ("head", "Åda")]),
-        ("Bank of Osk", (8, 11, 0, 11), [("tail", "Bank of "), ("head", "Osk")]),
-    ],
-)
-def test_both_names_are_marked_and_the_sentence_stays_whole(written, text, spans, marks):
-    page = written(write_report, facts(evidence(text, spans)), metrics())
-    assert [(mark["class"], mark["text"]) for mark in page.find("mark")] == marks
-    assert text in [paragraph["text"] for paragraph in page.find("p")]
+@pytest.fixture
+def page(browser):
+    """Whatever a test does, the page must raise no error and ask for nothing but itself."""
+    page, problems = browser.new_page(), []
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("request", lambda request: request.url.startswith("file:") or problems.append(request.url))
+    yield page
+    page.close()
+    assert problems == []
 
 
-def test_figures_counts_and_settings_are_shown(written):
-    page = written(write_report, facts(evidence(), evidence()), metrics(), notice="All invented.")
-    rows = [" ".join(row["text"].split()) for row in page.find("tr")]
-    assert "born_intoo few examples 9 2 – 1" in rows
-    assert "sentences too long On and on 2" in rows
-    for shown in ("All invented.", "1 new fact ", "1 more sentence", "AUC 0.833", "12,345", "epochs6"):
-        assert shown in page.text
-    assert "counts as an error" in page.text
-    assert "F1 at the threshold" not in page.text
-    assert len(page.find("polyline")) == 1
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    return tmp_path_factory.mktemp("run")
 
 
-def test_only_the_top_facts_are_listed(written):
-    page = written(write_report, facts(evidence(), n=250), metrics(new_facts=250))
-    ranks = [span["text"] for span in page.find("span") if span["class"] == "rank"]
-    assert ranks == [str(rank) for rank in range(1, 201)]
-    assert "top 200" in page.text
-
-
-def test_a_run_that_found_nothing_says_so(written):
-    nothing = metrics(new_facts=0, dropped={}, curve={"recall": [], "precision": [], "threshold": []})
-    page = written(write_report, facts(evidence()).clear(), nothing)
-    assert "No new fact was found" in page.text
-    assert "Nothing was dropped" in page.text
-
-
-def test_a_fact_without_evidence_is_still_listed(written):
-    page = written(write_report, facts(), metrics())
-    assert (len(page.find("li")), page.find("blockquote")) == (1, [])
-
-
-def test_text_that_looks_like_markup_stays_text(written):
-    odd = metrics(system=MARKUP, dropped={MARKUP: 1}, examples={MARKUP: [MARKUP]}, settings={MARKUP: MARKUP})
-    page = written(
-        write_report, facts(evidence(MARKUP, (0, 2, 4, 9), MARKUP), name=MARKUP), odd, notice=MARKUP
+@pytest.fixture(scope="module")
+def result(toy_text, out):
+    return fs.run(
+        toy_text["corpus"],
+        toy_text["kb"],
+        entities=toy_text["names"],
+        system="pcnn+att",
+        config={"hidden_width": 32},
+        top=250,
+        out=out,
     )
-    assert not page.find("i")
-    assert {name["text"] for name in page.find("bdi")} == {MARKUP}
-    assert page.find("h3")[0]["title"] == f"{MARKUP}, {MARKUP}, {MARKUP}"
 
 
-def test_the_page_needs_no_other_file_and_no_script(written):
-    page = written(write_report, facts(evidence()), metrics())
-    links = {element[key] for element in page.elements for key in ("href", "src") if key in element}
-    assert links == {f"#{section['id']}" for section in page.find("section")}
-    assert not page.find("script")
+@pytest.fixture
+def show(page, result, tmp_path):
+    """Open the report of another run, which found these facts."""
+
+    def show(facts, **changes):
+        review = asdict(draw_review(facts, result.doubts, 0)) | {"file": "review.csv"}
+        metrics = result.metrics | {"new_facts": len(facts), "review": review} | changes
+        write_report(tmp_path / "report.html", facts, result.doubts, metrics)
+        page.goto((tmp_path / "report.html").as_uri())
+        return review
+
+    return show
+
+
+def press(page, keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def go(page, name, section):
+    page.get_by_role("link", name=name).first.press("Enter")
+    expect(page.locator(section)).to_be_visible()
+
+
+def save(page, path):
+    with page.expect_download() as download:
+        page.keyboard.press("s")
+    assert download.value.suggested_filename == "review.csv"
+    download.value.save_as(path)
+    return path
+
+
+def test_filter_review_reload_save_and_calibrate(page, result, out, toy_text, tmp_path):
+    page.goto((out / "report.html").as_uri())
+    status, facts = page.locator("#facts [role=status]"), result.facts
+    expect(status).to_have_text("250 facts")
+    assert "probability" not in page.inner_text("main")
+    page.select_option("#facts select", "born_in")
+    born = facts.filter(relation="born_in")
+    expect(status).to_have_text(f"{len(born)} of 250 facts")
+    page.fill("#facts [name=score]", "0.5")
+    expect(status).to_have_text(f"{(born['score'] >= 0.5).sum()} of 250 facts")
+    page.get_by_role("heading", level=1).click()
+    press(page, "/")
+    page.keyboard.type(born["head"][0].upper() + " sunny")
+    expect(status).to_have_text("0 of 250 facts")
+    press(page, ["Backspace"] * 6)
+    expect(page.locator("#facts h3").first).to_have_text(" ".join(born.row(0)[:3]))
+    assert save_is_hidden(page), "typing is no verdict"
+
+    go(page, "Review", "#review")
+    assert save(page, tmp_path / "blank.csv").read_bytes() == (out / "review.csv").read_bytes()
+    drawn = [tuple(row[1:4]) for row in csv.reader((out / "review.csv").read_text().splitlines()[1:])]
+    answers = ["unsure"] + ["yes" if fact in toy_text["hidden"] else "no" for fact in drawn[1:40]]
+    press(page, ["y", "ArrowLeft", *(answer[0] for answer in answers[:20])])
+    page.reload()
+    expect(page.locator("#review [role=status]")).to_have_text("Fact 21 of 100")
+    expect(page.locator("#review .subject h3")).to_have_text(" ".join(drawn[20]))
+    press(page, [answer[0] for answer in answers[20:]])
+    go(page, "Doubts", "#doubts")
+    go(page, "Check 100 random ones", "#audit")
+    press(page, "yyyn")
+
+    saved = save(page, tmp_path / "saved.csv")
+    assert pl.read_csv(saved)["verdict"].to_list()[:100] == answers + [None] * 60
+    metrics = fs.calibrate(out, saved).metrics
+    assert (metrics["reviewed"]["facts"]["yes"], metrics["unstated"]["estimate"]) == (
+        answers.count("yes"),
+        0.25,
+    )
+    page.goto((out / "report.html").as_uri())
+    estimate = metrics["reviewed_precision"]["100"]["estimate"]
+    expect(page.locator("#facts .share").first).to_contain_text(f"Precision of the top 100 {estimate:.0%}")
+    expect(page.locator("#facts li").first).to_contain_text("probability")
+    expect(page.locator("nav .save")).to_have_text("Save 44 verdicts")
+
+
+def save_is_hidden(page):
+    return page.locator("nav .save").is_hidden()
+
+
+def test_a_later_run_in_the_same_place_starts_with_no_verdict(page, show, result):
+    show(result.facts)
+    press(page, "jjn")
+    expect(page.locator("#facts li").nth(1).locator("[aria-pressed=true]")).to_have_text("No")
+    show(result.facts.with_columns(pl.col("score") / 2))
+    assert save_is_hidden(page)
+    show(result.facts)
+    expect(page.locator("nav .save")).to_have_text("Save 1 verdict")
+
+
+def test_text_stays_text_and_marks_count_code_points(page, show, result, tmp_path):
+    spans = {"head_start": 9, "head_end": 12, "tail_start": 2, "tail_end": 5}
+    words = [{"start": 6, "end": 7, "weight": 0.5}]
+    evidence = {
+        "text": f"🏠 Øsk & <Åda>\n {MARKUP}",
+        "score": 0.5,
+        "document": MARKUP,
+        "words": words,
+        **spans,
+    }
+    names = dict.fromkeys(("head", "relation", "tail", "head_name", "tail_name"), MARKUP)
+    facts = pl.DataFrame([names | {"score": 0.5, "evidence": [evidence], "new_entity": "tail"}])
+    rare = result.metrics["relations"][0] | {"relation": MARKUP, "too_few": True, "matched": 3}
+    odd = {"dropped": {MARKUP: 1}, "examples": {MARKUP: [MARKUP]}, "settings": {MARKUP: MARKUP}}
+    review = show(facts, system=MARKUP, notice=MARKUP, relations=[rare], **odd)
+    assert page.locator("i").count() == 0
+    assert page.locator("#facts h3 > *").all_inner_texts() == [MARKUP, MARKUP, MARKUP, "new"]
+    assert page.locator("#facts :is(mark, .shaded)").all_inner_texts() == ["Øsk", "&", "Åda"]
+    expect(page.locator("#facts .notice")).to_contain_text(f"to learn well: {MARKUP} (3)")
+    write_sheet(facts, review["facts"], tmp_path / "review.csv")
+    assert save(page, tmp_path / "saved.csv").read_bytes() == (tmp_path / "review.csv").read_bytes()
+    assert pl.read_csv(tmp_path / "saved.csv")["head"][0] == "'" + MARKUP
+
+
+def test_every_view_fits_a_narrow_screen_even_with_no_new_fact(page, show, result):
+    page.set_viewport_size({"width": 340, "height": 700})
+    for facts in result.facts, result.facts.clear():
+        show(facts)
+        for name in "Review", "Doubts", "Quality", "Counts", "Settings", "Facts":
+            go(page, name, f"#{name.lower()}")
+            assert page.evaluate("document.documentElement.scrollWidth") <= 340, name
+    expect(page.locator("#facts")).to_contain_text("No new fact was found")
+    go(page, "Quality", "#quality")
+    expect(page.locator(".relations article").first).to_contain_text(
+        f"{result.metrics['relations'][0]['auc']:.2f}"
+    )
+
+
+def test_a_long_list_is_drawn_only_as_far_as_it_is_read(page, show, result):
+    facts = pl.concat([result.facts] * 20).with_columns(head=pl.format("e{}e", pl.row_index()))
+    show(facts)
+    rows = page.locator("#facts li")
+    expect(rows).to_have_count(40)
+    rows.last.scroll_into_view_if_needed()
+    expect(rows).to_have_count(80)
+    page.fill("#facts [name=search]", "e4999e")
+    expect(rows.locator(".rank")).to_have_text(["5000"])

@@ -105,7 +105,8 @@ def run(
     """
     start, selection = time.perf_counter(), Selection(top, mirrors)
     recipe, place = choose_recipe(system, config, vectors, seed, epochs), choose_device(device)
-    given = [] if verdicts is None else read_verdicts(verdicts, reading.get("encoding", "utf-8"))
+    encoding = reading.get("table_encoding") or reading.get("encoding", "utf-8")
+    given = [] if verdicts is None else read_verdicts(verdicts, encoding)
     inputs = corpus, kb, entities, verdicts
     with optional_folder(out, (*RUN_FILES, LEARNED), *inputs) as stage, computing(threads):
         dataset = align(corpus, kb, entities=entities, threads=threads, **reading)

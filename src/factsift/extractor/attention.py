@@ -83,7 +83,7 @@ def view_attention(
     word_weights = _word_weights(network, packer, rows)
 
     sentences = []
-    for row in rows:
+    for row in rows.tolist():
         view = SentenceView(
             tokens=_tokens(bag, row),
             head=bag.rows.token_spans[row, :2].tolist(),
@@ -163,7 +163,8 @@ def _heaviest(dataset: Dataset, row: int, weights: Array) -> list[tuple[int, int
 def _word_weights(network: Network, packer: Packer, rows: Array) -> list[Array] | None:
     """For each row, the weight of each token of its sentence. None without word attention."""
     network.eval()
-    sizes, found = np.diff(packer.dataset.sentences.offsets), []
+    sizes = np.diff(packer.dataset.sentences.offsets)
+    found: list[Array] = []
     for first in range(0, len(rows), _BATCH_ROWS):
         own = rows[first : first + _BATCH_ROWS]
         batch = packer.pack(own)

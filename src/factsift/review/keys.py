@@ -6,6 +6,7 @@ finds the fact from it alone. People keep files with keys in them: these values 
 
 import base64
 import hashlib
+from unicodedata import normalize
 
 import polars as pl
 
@@ -15,7 +16,8 @@ _WIDTH = 8  # 40 bits: among a million entities, one in a million shares its cod
 
 
 def entity_code(id_: str) -> str:
-    return base64.b32encode(hashlib.blake2b(id_.encode(), digest_size=5).digest()).decode().lower()
+    plain = normalize("NFC", " ".join(id_.split()))  # a knowledge base may spell one id in several such ways
+    return base64.b32encode(hashlib.blake2b(plain.encode(), digest_size=5).digest()).decode().lower()
 
 
 def relation_code(relation: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from factsift.records import Array, Dataset, Scores
 from factsift.review.verdicts import Codebook, Verdict
@@ -23,7 +24,7 @@ def apply_verdicts(
     for verdict in given:
         if (found := codebook.find(verdict)) is None:
             raise verdict.error(
-                "has an entity or a relation that neither the text nor the knowledge base has",
+                "has an entity or a relation that this run does not have",
                 "Correct the row, or remove it",
             )
         if found.verdict != "unsure":
@@ -73,5 +74,5 @@ def _numbered(dataset: Dataset, verdicts: Sequence[Verdict]) -> Array:
 
 def _among(rows: Array, others: Array) -> Array:
     """Which of `rows` are also rows of `others`."""
-    whole = np.dtype((np.void, 4 * rows.shape[1]))
-    return np.isin(*(np.ascontiguousarray(part, np.int32).view(whole).ravel() for part in (rows, others)))
+    own, other = (pl.DataFrame(list(part.astype(np.int32).T)).to_struct() for part in (rows, others))
+    return own.is_in(other.implode()).to_numpy()

@@ -11,10 +11,18 @@ from factsift.formats.tables import Layout, Table, read_table
 from factsift.kb.knowledge_base import FACTS
 from factsift.review.keys import codes_in, entity_code, key_of, relation_code
 
-VERDICTS = Layout(
+
+class _VerdictLayout(Layout):
+    def n_columns_in(self, cells: list[str]) -> int:
+        """A header may have the key in place of the ids, so it needs only the verdict, the last column."""
+        places = self.places_in(cells)
+        return 0 if places[-1] is None else len(places) - places.count(None)
+
+
+VERDICTS = _VerdictLayout(
     "the verdicts",
     {"key": [], **FACTS.columns, "verdict": ["verdicts", "judgement", "judgment", "answer"]},
-    required=["verdict"],
+    required=[*FACTS.required, "verdict"],
 )
 _SPELLINGS = {
     spelling: verdict
@@ -69,9 +77,9 @@ def read_verdicts(source: Any, encoding: str = "utf-8") -> list[Verdict]:
     """One verdict for each fact that has any. `source` is a path, a list or a data frame."""
     table = _read(source, encoding)
     verdicts: dict[str, Verdict] = {}
-    for line, cells in table.rows:
-        if not table.has_header and not cells[-1] and not _KEY.fullmatch(cells[0].lower()):
-            cells = ["", *cells[:-1]]
+    has_keys = table.has_header or any(cells[-1] or _KEY.fullmatch(cells[0]) for _, cells in table.rows)
+    for line, row in table.rows:
+        cells = row if has_keys else ["", *row[:-1]]
         if not cells[-1]:
             continue
         verdict = _parse(cells, table.origin, line)
