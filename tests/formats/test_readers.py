@@ -14,6 +14,7 @@ import pytest
 
 from factsift.errors import InputError
 from factsift.formats import files, json_values, markup
+from factsift.formats import workbook as workbooks
 from factsift.formats.corpus import read_carried_facts, read_documents
 from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.records import Tally
@@ -187,7 +188,7 @@ def test_pages_give_the_text_that_a_reader_sees(write):
     ]
 
 
-@pytest.mark.parametrize("content", [WIKI, json.dumps(WIKI_JSON)])
+@pytest.mark.parametrize("content", [WIKI, WIKI.replace("\n", "\r"), json.dumps(WIKI_JSON)])
 def test_wikiextractor(write, content):
     assert plain(write("wiki_00", content).parent) == [("5", "Quill & Co", "Quill & Co is in Ash.")]
 
@@ -206,6 +207,11 @@ def test_pubtator(write, ending):
     assert second.mentions is None
     assert tally.examples == {"mentions that are linked to no concept": ["a.txt, line 6"]}
     assert read_carried_facts(path, "utf-8") == [("D1", "CID", "D2")]
+
+
+def test_pubtator_offsets_need_not_count_spaces_after_the_title(write):
+    first, _ = read(write("a.txt", PUBTATOR.replace("\n", " \n")))
+    assert mentions(first)[2] == ("Skin and eye pain", "D3", "Disease")
 
 
 def test_docred(write):
@@ -237,6 +243,7 @@ def test_docred(write):
         ("a.jsonl", '{"text": ' + "[" * 100_000, "nested too deeply"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.html", "<div>" * 3_000, "nested more than 2,000 deep"),
+        ("a.md", ">" * 100 + " Ada", "nested 100 deep"),
     ],
     ids=lambda value: value[-12:] if isinstance(value, str) else "",
 )
@@ -312,7 +319,7 @@ def test_damage_never_gives_a_traceback(write, name):
             reader(write(name, sample[:start] + splinter + sample[end:]))
 
 
-def test_a_spreadsheet(write):
+def test_a_spreadsheet(write, monkeypatch):
     rows = [["My facts"], [], ["", "Tail", "Head", "Relation"], ["", "NA", "007", "r"], ["", 12, "1e5", "r"]]
     book = workbook(
         Notes=[["Draft"]], Facts=[*rows, ["", 12, "1e5", "r"]], Names=[["id", "name"], [12, "Zoë"]]
@@ -326,3 +333,6 @@ def test_a_spreadsheet(write):
     assert tally.examples == {"repeated facts": ["kb.xlsx, line 6"]}
     with pytest.raises(InputError, match="which sheet holds the facts: Old, New"):
         read_facts(write("kb.xlsx", workbook(Old=rows, New=rows)))
+    monkeypatch.setattr(workbooks, "MAX_CELLS", 19)
+    with pytest.raises(InputError, match="reaches to D5"):
+        read_facts(write("kb.xlsx", workbook(Facts=rows)))

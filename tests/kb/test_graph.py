@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 
+import factsift as fs
 from factsift.errors import InputError, SettingsError
 from factsift.extraction.writing import write_facts
 from factsift.kb.knowledge_base import read_knowledge_base
@@ -97,6 +98,18 @@ def test_facts_are_written_with_the_same_iris(read, tmp_path):
         facts[0],
         ("urn:factsift:entity:Bo%20%3CAsh%3E", "urn:factsift:relation:lived%20in", f"{K}e2"),
     ]
+
+
+def test_iris_survive_a_saved_model(tmp_path):
+    people = range(60)
+    graph = [f'k:p{n} rdfs:label "Ada{n}" . k:t{n} rdfs:label "Ash{n}" .' for n in people]
+    graph += [f"k:p{n} k:bornIn k:t{n} ." for n in people[1:]]
+    (tmp_path / "kb.ttl").write_text(PREFIXES + "\n".join(graph))
+    texts = [f"Ada{n} was born in Ash{n}." for n in people]
+    fs.run(texts, tmp_path / "kb.ttl", out=tmp_path / "run", system="mintz", top=1, threads=1)
+    fs.extract(tmp_path / "run/model", texts[:1], out=tmp_path / "new.nt", top=1, threads=1)
+    for name in ("run/facts.nt", "new.nt"):
+        assert (tmp_path / name).read_text() == f"<{K}p0> <{K}bornIn> <{K}t0> .\n"
 
 
 @pytest.mark.parametrize(

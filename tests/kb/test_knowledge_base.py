@@ -42,6 +42,8 @@ def file(tmp_path):
         lines([("Subject", "Predicate", "Object"), *FACTS]),
         lines([("Head", "Relation", "Tail"), *FACTS], "{2},source,{0},{1}\n"),
         lines(FACTS),
+        "```csv\n" + lines([HEADER, *FACTS]) + "```\n",
+        "".join(f'{{"head": "{h}", "relation": "{r}", "tail": "{t}"}}\n' for h, r, t in FACTS),
         lines(FACTS).replace(" ", "\xa0"),
         "My facts\n" + lines(FACTS, "{0}\t{2}\t{1}\n"),
         lines([HEADER, FACTS[0], ("007", "Born_In", "1e5"), ("null", "born_in ", "Ash; Lowmere")]),
@@ -116,6 +118,14 @@ def test_names_aliases_and_types(file):
         ["e1", "e9", "e2"], ["Ada Quill", "Ash", "e2"], ["person", "", ""], [(0, "A. Quill")]
     )
     assert tally.dropped == {"names with no id": 1}
+
+
+def test_quotes_within_a_name_stay(file):
+    assert read(file('head\trelation\ttail\n"Red" Quill\tr\t"Ash"\n'))[0] == [('"Red" Quill', "r", "Ash")]
+
+
+def test_a_type_has_one_spelling():
+    assert read(None, [("a", "Ada", "Person"), ("b", "Bo", "person")])[1].entities.types == ["person"] * 2
 
 
 def test_names_add_to_the_known_entities():

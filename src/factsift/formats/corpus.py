@@ -64,7 +64,7 @@ def read_carried_facts(corpus: Any, encoding: str) -> list[tuple[str, str, str]]
     else:
         first = list(islice(items, 1))
         documents = _read_items(chain(first, items) if any(map(is_docred, first)) else iter([]), fields)
-    return [fact for document in documents for fact in document.facts]
+    return list(dict.fromkeys(fact for document in documents for fact in document.facts))
 
 
 def _has_facts(path: Path, encoding: str) -> bool:

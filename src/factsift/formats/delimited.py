@@ -42,7 +42,8 @@ def read_rows(
                 cells = [
                     a if b.rstrip().endswith('"') else b.lstrip() for a, b in zip(cells, plain, strict=True)
                 ]
-            yield number, cells
+            if not source[0].startswith("```"):  # the fence round a table that was pasted
+                yield number, cells
             number += len(source)
             source.clear()
     except csv.Error as error:

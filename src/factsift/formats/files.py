@@ -23,8 +23,8 @@ else:
 
 MAX_LINE = 50_000_000
 """The most characters that a line or a record may have."""
-MAX_RATIO, FREELY_UNPACKED = 500, 50_000_000
-"""Beyond so many bytes a file may unpack to only so many times its size. Text unpacks to 3 to 30 times."""
+MAX_RATIO, FREELY_UNPACKED = 500, 10_000_000
+"""Beyond so many bytes a file may unpack to only so many times its size. Real text stays far below."""
 
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 NAME_THE_ENCODING = "Save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16"

@@ -7,10 +7,10 @@ from factsift.formats.documents import Document, passages
 from factsift.formats.files import MAX_LINE
 from factsift.formats.items import Origin
 
-MAX_DEPTH = 2_000
+MAX_DEPTH, MAX_MARKDOWN_DEPTH = 2_000, 100
 
 _HTML = re.compile(r"(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
-_FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(\w+:.*\n(?:[\w\s#-].*\n)*?)---[ \t]*\r?\n")
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(\w+:.*\n(?:[\w\s#-].*\n)*?)---[ \t]*\n")
 _FRONT_TITLE = re.compile(r"^title:(.*)", re.MULTILINE)
 _UNSEEN = frozenset(("script", "style", "template", "noscript", "svg", "nav", "select", "rt", "rp"))
 _INLINE = frozenset(
@@ -35,11 +35,15 @@ def read_markdown(lines: Iterable[str], id_: str, origin: Origin) -> Iterator[Do
     source, title = _whole(lines, origin), ""
     if front := _FRONT_MATTER.match(source):
         source = source[front.end() :]
-        title = found[1].strip(" \r\"'") if (found := _FRONT_TITLE.search(front[1])) else ""
+        title = found[1].strip(" \"'") if (found := _FRONT_TITLE.search(front[1])) else ""
     # Prose is indented more often than code is, so only fenced code is left out.
-    parser = MarkdownIt("js-default", {"html": True}).disable("code")
+    parser = MarkdownIt("js-default", {"html": True, "maxNesting": MAX_MARKDOWN_DEPTH}).disable("code")
     parser.add_render_rule("fence", lambda *_: "<hr>")
-    return passages(id_, title, [_seen_in(parser.render(source), origin)[1]])
+    tokens = parser.parse(source)
+    if any(token.level >= MAX_MARKDOWN_DEPTH - 1 for token in tokens):  # the parser skips what lies deeper
+        raise origin.error(f"lists or quotes are nested {MAX_MARKDOWN_DEPTH} deep", "Name the file .txt")
+    page = parser.renderer.render(tokens, parser.options, {})
+    return passages(id_, title, [_seen_in(page, origin)[1]])
 
 
 def _whole(lines: Iterable[str], origin: Origin) -> str:
@@ -47,8 +51,8 @@ def _whole(lines: Iterable[str], origin: Origin) -> str:
     for line in lines:
         if (size := size + len(line)) > MAX_LINE:
             raise origin.error(f"the page has more than {MAX_LINE:,} characters", "Split it into several")
-        kept.append(line)
-    return "".join(kept)
+        kept.append(line.rstrip("\r\n"))
+    return "\n".join([*kept, ""])
 
 
 def _seen_in(source: str, origin: Origin) -> tuple[str, str]:

@@ -28,6 +28,7 @@ class _Article:
     mentions: list[GivenMention] = field(default_factory=list)
     facts: list[tuple[str, str, str]] = field(default_factory=list)
     has_mentions: bool = False
+    padding: int = 0  # the spaces after the title, which the offsets may not count
 
     def document(self) -> Document:
         mentions = tuple(self.mentions) if self.has_mentions else None
@@ -49,6 +50,7 @@ def read_pubtator(lines: Iterable[str], origin: Origin, tally: Tally) -> Iterato
         elif not article or (part[1] if part else cells[0]) != article.id or (not part and len(cells) < 4):
             raise origin.error(f"this is no line of the document at hand: {line[:40]!r}", _LAYOUT, number)
         elif part:
+            article.padding = len(article.text) - len(article.text.rstrip())
             article.text += " " + line[part.end() :]
         elif not cells[1].lstrip("-").isdecimal():
             article.facts.append((cells[2], cells[1], cells[3]))
@@ -68,17 +70,25 @@ def read_pubtator(lines: Iterable[str], origin: Origin, tally: Tally) -> Iterato
 
 def _add_mention(article: _Article, cells: list[str], place: str, tally: Tally) -> bool:
     """Whether the mention is where it says."""
-    start, end, (name, type_, concepts) = as_offset(cells[0]), as_offset(cells[1]), cells[2:5]
-    found = "" if start is None or end is None or end > len(article.text) else article.text[start:end]
-    if start is None or end is None or not found.strip() or _letters(found) != _letters(name):
+    name, type_, concepts = cells[2:5]
+    if not (span := _span(article, as_offset(cells[0]), as_offset(cells[1]), name)):
         tally.drop("mentions that are not at their offsets", examples=[place])
         return False
     # One mention can stand for several concepts, but the id of a gene variant has bars of its own.
     parts = re.split("," if re.search("Variant|Mutation", type_) else "[|,;]", concepts)
     ids = [id_ for id_ in map(str.strip, parts) if id_ not in _UNLINKED]
-    article.mentions += [GivenMention(start, end, id_, type_) for id_ in ids]
+    article.mentions += [GivenMention(*span, id_, type_) for id_ in ids]
     tally.drop("mentions that are linked to no concept", not ids, examples=[place])
     return True
+
+
+def _span(article: _Article, start: int | None, end: int | None, name: str) -> tuple[int, int] | None:
+    if start is not None and end is not None:
+        for shift in (0, article.padding):
+            found = article.text[start + shift : end + shift]
+            if found.strip() and len(found) == end - start and _letters(found) == _letters(name):
+                return start + shift, end + shift
+    return None
 
 
 def _letters(name: str) -> str:

@@ -10,7 +10,7 @@ from factsift.formats.items import Origin
 
 _OPENING = re.compile(r'<doc id="([^"]*)"')
 _TITLE = re.compile(r' title="(.*)"')
-_LINK = re.compile(r'<a href="[^"<>]*">|</a>')
+_LINK = re.compile(r'<a\shref="[^"<>]*">|</a>')
 _LAYOUT = 'Each article lies between a line <doc id="1" title="Ash"> and a line </doc>'
 
 
@@ -41,10 +41,10 @@ def _body(lines: Iterator[tuple[int, str]], origin: Origin, number: int) -> str:
     size = 0
     for _, line in lines:
         if line.strip() == "</doc>":
-            return "".join(body)
+            return "\n".join(body)
         if _OPENING.match(line):
             break
         if (size := size + len(line)) > MAX_LINE:
             raise origin.error(f"the article has more than {MAX_LINE:,} characters", _LAYOUT, number)
-        body.append(line)
+        body.append(line.rstrip("\r\n"))
     raise origin.error("the article is never closed, so the file may be cut off", _LAYOUT, number)

@@ -48,6 +48,10 @@ class Graph:
 def read_graph(triples: Iterable[Triple], origin: Origin, wanted: Wanted, tally: Tally) -> Graph:
     """Types and other terms of RDF's own are relations only if they are `wanted` by name."""
     labels, types, links = _sort_out(triples, tally)
+    if not labels and not links:
+        raise origin.error(
+            "the graph is empty: it has no label and no link between two IRIs", "Export it again"
+        )
     predicates = {predicate for _, _, predicate, _ in links}
     # Wikidata labels the entity P19, and not the predicate P19.
     properties = {local_name(iri): iri for iri in labels if re.search(r"/P\d+$", iri)}

@@ -96,6 +96,8 @@ def _add_names(table: Table, roster: Roster, tally: Tally) -> None:
     without = table.frame.filter(id="")["line"]
     tally.drop("names with no id", len(without), examples=list(map(table.origin.place, without[:3])))
     rows = table.frame.remove(id="")
+    types = one_spelling(Counter(dict(rows["type"].value_counts().iter_rows())))
+    rows = rows.with_columns(pl.col("type").replace(types))
     roster.add_rows(*(rows[column].to_list() for column in NAMES.columns))
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from unicodedata import normalize
 
 from factsift.errors import SettingsError, unknown_name
 from factsift.formats.rdf import local_name
@@ -11,11 +12,11 @@ Wanted = str | Iterable[str] | None
 """The relations to learn. None stands for all."""
 
 
-def one_spelling(relations: Counter[str]) -> dict[str, str]:
-    """Relations that differ only in letter case or spacing all take the commonest spelling."""
+def one_spelling(counts: Counter[str]) -> dict[str, str]:
+    """Relations or types that differ only in letter case, spacing or Unicode form all take the commonest."""
     chosen: dict[str, str] = {}
-    ranked = sorted(relations, key=lambda name: (-relations[name], not name.islower(), " " in name, name))
-    return {name: chosen.setdefault(plain_spelling(name), name) for name in ranked}
+    ranked = sorted(counts, key=lambda name: (-counts[name], not name.islower(), " " in name, name))
+    return {name: chosen.setdefault(plain_spelling(normalize("NFKC", name)), name) for name in ranked}
 
 
 def pick_relations(wanted: Wanted, titles: Mapping[str, Sequence[str]]) -> set[str] | None:
