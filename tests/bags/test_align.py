@@ -1,6 +1,9 @@
 from itertools import pairwise
+from unicodedata import normalize
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from factsift.bags.align import align_corpus, require_matches
 from factsift.bags.export import write_opennre_lines
@@ -9,8 +12,18 @@ from factsift.bags.pairing import MAX_PAIRS
 from factsift.errors import InputError
 from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.records import Tally, owners_of
+from factsift.text.folding import fold
 
 FACTS = [("Ada Quill", "born_in", "Lowmere"), ("Ada Quill", "died_in", "Lowmere"), ("Bo Rusk", "owns", "Ash")]
+PIECES = [
+    *" \n.,İß😀杭ﬁ\u0308\u00ad",
+    " Ada Quill ",
+    " Quill",
+    " LOWMERE ",
+    " met ",
+    " Cy Zoe\u0308 ",
+    "\n\n",
+]
 
 
 def align(corpus, facts=FACTS, names=None, **options):
@@ -45,8 +58,8 @@ def test_both_orders_with_the_closest_mentions_and_all_labels():
     )
     assert dataset.tally.counts == {
         "documents": 1,
+        "characters": 65,
         "mentions": 4,
-        "sentences": 2,
         "sentences with a pair": 1,
         "pairs": 2,
         "facts found in the text": 2,
@@ -125,3 +138,42 @@ def test_exported_lines_read_back_to_the_same_bags(tmp_path, name):
     again = read_records(tmp_path / name)
     assert rows_of(again) == rows_of(dataset) == rows_of(align(corpus, threads=2))
     assert (again.relations, len(again.labels)) == (dataset.relations, 3)
+
+
+def test_offsets_that_the_corpus_gives_win_over_closer_names():
+    mentions = [{"start": 0, "end": 7, "id": "Lowmere"}, {"start": 23, "end": 32, "id": "Ada Quill"}]
+    dataset = align([{"text": "Lowmere was proud when Ada Quill left Lowmere.", "mentions": mentions}])
+    assert rows_of(dataset)[0][3] == [23, 32, 0, 7]
+
+
+@pytest.mark.parametrize("gap", ["\n\n", "\r\n\r\n", "\n\n\n"])
+def test_no_pair_across_paragraphs(gap):
+    dataset = align([gap.join(["Bo Rusk", "Ash", "It rained", "Ada Quill left Lowmere", "Ash"])])
+    assert {text for _, _, text, _ in rows_of(dataset)} == {"Ada Quill left Lowmere"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ada Quill wurde am 3. Mai 1901 in Lowmere geboren.",
+        "Ada Quill y la Sra. Brin viven en Lowmere desde el verano.",
+        "Ada Quill è con il dott. Brin a Lowmere.",
+        "Ada Quill en mevr. Brin zijn naar Lowmere gegaan.",
+    ],
+)
+def test_the_abbreviations_of_other_languages_end_no_sentence(text):
+    assert {sentence for _, _, sentence, _ in rows_of(align([text]))} == {text}
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=25), st.booleans())
+def test_offsets_slice_back_to_the_name_in_its_document(pieces, propose):
+    text = "".join(pieces) + "\n\nThen 😀 Bo Rusk sold Ash."
+    dataset = align([{"text": text, "title": "On Lowmere"}], propose=propose)
+    for sentence, start in enumerate(dataset.sentences.start):
+        assert text.startswith(dataset.sentences.text[sentence], start)
+    rows = rows_of(dataset)
+    assert ("Bo Rusk", "Ash") in {(head, tail) for head, tail, _, _ in rows}
+    for head, _, sentence, (start, end, tail_start, tail_end) in rows:
+        assert end <= tail_start or tail_end <= start
+        assert fold(normalize("NFC", sentence[start:end])).text in fold(head).text

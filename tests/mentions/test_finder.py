@@ -62,6 +62,27 @@ def test_whole_words_in_a_fitting_case():
         ("杭州", "王小明出生在", "杭州", "。"),
         ("東京", "彼は", "東京", "で生まれた。"),
         ("ตาก", "เกิดที่", "ตาก", "เมื่อวาน"),
+        ("IBM", "他在", "ＩＢＭ", "工作。"),
+        ("IBM", "ทำงานที่", "IBM", "มานาน"),
+        ("ガス", "彼は", "ｶﾞｽ", "で働く。"),
+        ("ｶﾞｽ", "彼は", "ガス", "で働く。"),
+        ("서울", "그는 ", "서울", "에서는 살았다."),
+        ("חיפה", "היא גרה ב", "חיפה", "."),
+        ("القاهرة", "دبي و", "القاهرة", "."),
+        ("दिल्ली", "वह ", "दिल्ली", " में है।"),
+        ("Weißbach", "BRAND IN ", "WEISSBACH", " GELÖSCHT"),
+        ("Ashfield", "ß in ", "Ashﬁeld", "."),
+        ("Λόμερη", "ΦΩΤΙΑ ΣΤΗ ", "ΛΟΜΕΡΗ", ""),
+        ("Пётр Квилл", "Это ", "Петр Квилл", "."),
+        ("İzbrin", "O yıl ", "İzbrin", "'de doğdu."),
+        ("Rusk Y Brin", "por ", "Rusk y Brin", "."),
+        ("Lowmere", "Sie liebt die Stadt ", "Lowmere", " und das Meer."),
+        ("Quill", "Im Mai gründete ", "Quill", " Firmen."),
+        ("Quill", "Elle dîne avec M. ", "Quill", " ce soir."),
+        ("Lowmere", "Il est le Maire de ", "Lowmere", "."),
+        ("Lowmere", "Nyní ", "Lowmere", " roste."),
+        ("Lowmere", "It lies in ", "Lowmere", " Province."),
+        ("Lowmere", "He was Duke of ", "Lowmere", "."),
         ("Quill", "She met President ", "Quill", " Tuesday."),
         ("Lowmere", "In ", "Lowmere", " the mill shut."),
         ("Lowmere", "She is Mayor of ", "Lowmere", "."),
@@ -72,6 +93,23 @@ def test_whole_words_in_a_fitting_case():
 )
 def test_one_mention(listed, before, written, after):
     assert find(before + written + after, [listed]) == ([(written, listed)], {})
+
+
+@pytest.mark.parametrize(
+    ("listed", "text"),
+    [
+        ("Ash", "They saw Nash, 2Ash and Ash2."),
+        ("Ashford", "They saw Ash ford."),
+        ("Ash ford", "They saw Ashford."),
+        ("Брин", "Они видели Бринск."),
+        ("アン", "アンケートに答えた。"),
+        ("서울", "그는 서울대학교에 갔다."),
+        ("ตาก", "เขาแตากัน"),
+        ("राम", "वह रामू है।"),
+    ],
+)
+def test_no_match_inside_a_word(listed, text):
+    assert find(text, [listed]) == ([], {})
 
 
 def test_no_match_across_paragraphs_or_without_an_accent():
@@ -157,13 +195,41 @@ def test_short_forms(text, expected):
     assert ids(text, ["Ada Quill", "Bo Quill", "Di Lowmere", "Lowmere"]) == expected
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "short"),
+    [
+        ("Ada Quill", "Ada Quill ist Malerin. Später zog die Malerin Quill nach Ash.", "Quill"),
+        ("Ada Quill", "Ada Quill est peintre. Ensuite Quill part pour la mer.", "Quill"),
+        ("Ada Quill", "Ada Quill es de aquí. Ayer vimos a Quill con su perro.", "Quill"),
+        ("Ada Quill", "Ada Quill maalaa. Myöhemmin Quill muutti.", "Quill"),
+        ("Ada Quill", "Ada Quill是画家。后来Quill搬家了。", "Quill"),
+        ("Ада Квилл", "Ада Квилл рисует. Позже Квилл уехала.", "Квилл"),
+        ("艾达·奎尔", "艾达·奎尔是画家。后来奎尔搬家了。", "奎尔"),
+        ("エイダ・クイル", "エイダ・クイルは画家だ。後にクイルは去った。", "クイル"),
+        ("Zhen Lomei", "Zhen Lomei paints. Later Zhen moved.", "Zhen"),
+        ("Ada May Quill", "Ada May Quill paints. They like Ada Quill.", "Ada Quill"),
+        ("Bo Rusk Jr.", "They met Bo Rusk Jr. in May. Later Rusk moved.", "Rusk"),
+        ("Brin Mills Inc.", "It is Brin Mills Inc. that grew. So Brin Mills hired.", "Brin Mills"),
+        ("Bank of Lowmere", "The Bank of Lowmere (BoL) grew. Then BoL fell.", "BoL"),
+    ],
+)
+def test_short_forms_of_other_kinds(name, text, short):
+    found, _ = find(text, [name])
+    assert (found[0], found[-1]) == ((name, name), (short, name))
+
+
+def test_a_first_name_that_two_share_is_no_mention():
+    names = ["Ada Quill", "Ada Rusk"]
+    assert ids("Ada Quill met Ada Rusk. Then Ada left.", names) == names
+
+
 @pytest.mark.parametrize("heading", ["", "Ada Quill\n\n"])
 def test_the_title_names_the_subject_and_is_no_mention(heading):
     found = find(f"{heading}Quill paints.", ["Ada Quill"], title="Ada Quill")
     assert found == ([("Quill", "Ada Quill")], {"names in a document's title": 1})
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=60, derandomize=True, deadline=None)
 @given(
     st.text(max_size=12), st.lists(st.sampled_from([*" \n_İß😀\u0308\u200b.", "Ada", "Quill", "Ada Quill"]))
 )

@@ -94,6 +94,7 @@ def _distinct(documents: Iterator[Document], tally: Tally) -> Iterator[Document]
         else:
             seen.add(key)
             tally.count("documents", document.start == 0)
+            tally.count("characters", len(document.text))
             yield document
 
 

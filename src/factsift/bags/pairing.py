@@ -2,13 +2,13 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice
 from typing import NamedTuple
 
 from factsift.mentions.mention import Mention
 from factsift.records import Tally
 from factsift.text.languages import Language
-from factsift.text.sentences import sentence_starts
+from factsift.text.sentences import is_one_to_a_line, sentence_starts
 
 MAX_PAIRS = 1_000
 """The most ordered pairs of one sentence: all those of 32 entities. Beyond it, the closest are kept."""
@@ -29,18 +29,42 @@ def sentences_with_pairs(
     text: str, language: Language, mentions: list[Mention], tally: Tally
 ) -> Iterator[Sentence]:
     """The sentences that name two entities or more. No sentence ends inside a mention."""
-    starts = sentence_starts(text, language)
-    groups: dict[int, list[Mention]] = {}
+    if len(mentions) < 2:
+        return
+    by_line = is_one_to_a_line(text)
+    # Most paragraphs have no pair, and splitting them would take a fifth of the time.
+    for first, last, named in _paragraphs(text, mentions):
+        if not _has_pair(named):
+            continue
+        starts = [first + start for start in sentence_starts(text[first:last], language, by_line=by_line)]
+        groups: dict[int, list[Mention]] = {}
+        for mention in named:
+            number = bisect_right(starts, mention.start)
+            if starts[number] < mention.end:
+                del starts[number : bisect_left(starts, mention.end)]
+            groups.setdefault(number, []).append(mention)
+        for number, inside in groups.items():
+            if _has_pair(inside):
+                yield _trim(text, Sentence(starts[number - 1], starts[number], inside), tally)
+
+
+def _paragraphs(text: str, mentions: list[Mention]) -> Iterator[tuple[int, int, list[Mention]]]:
+    """Those that have a mention. No paragraph ends inside one."""
+    first = last = 0
+    named: list[Mention] = []
     for mention in mentions:
-        number = bisect_right(starts, mention.start)
-        if starts[number] < mention.end:
-            del starts[number : bisect_left(starts, mention.end)]
-        groups.setdefault(number, []).append(mention)
-    tally.count("sentences", sum(not text[start:end].isspace() for start, end in pairwise(starts)))
-    for number, inside in groups.items():
-        if len(inside) > 1 and any(mention.entity != inside[0].entity for mention in inside):
-            start, end = starts[number - 1], starts[number]
-            yield _trim(text, Sentence(start, end, inside), tally)
+        if mention.start >= last:
+            if named:
+                yield first, last, named
+            first, named = max(last, text.rfind("\n\n", last, mention.start)), []
+        if mention.end > last:
+            last = end if (end := text.find("\n\n", mention.end)) >= 0 else len(text)
+        named.append(mention)
+    yield first, last, named
+
+
+def _has_pair(mentions: list[Mention]) -> bool:
+    return len(mentions) > 1 and any(mention.entity != mentions[0].entity for mention in mentions)
 
 
 def _trim(text: str, sentence: Sentence, tally: Tally) -> Sentence:

@@ -10,6 +10,7 @@ from factsift.mentions.short_forms import REACH, may_be_short, may_stand_alone, 
 from factsift.records import Tally
 from factsift.text import words
 
+_BEFORE_A_TOWN = words.word_set("to from of into via")
 _IN_BRACKETS = re.compile(r" ?[(（] ?[\"“]?([^\W\d_a-z][\w&.]{1,9})[\"”]? ?[)）,;]")
 
 
@@ -51,7 +52,12 @@ def _fits(context: Context, start: int, end: int, last_end: int) -> bool:
     form = context.text[start:end]
     if form.isupper() or " " in form:
         return not context.is_piece_of_name(start, end)
-    if end - last_end > REACH or context.sample.is_common(form):
+    # Clubs and firms begin with the name of their town: "Lowmere Rovers came from Lowmere".
+    if (
+        end - last_end > REACH
+        or context.word_before(start) in _BEFORE_A_TOWN
+        or context.sample.is_common(form)
+    ):
         return False
     return may_be_short(context, start, end, listed=False)
 
@@ -67,11 +73,7 @@ def _abridgements(name: str) -> tuple[str, ...]:
         return tuple(
             form for form in (bare, surname_of(bare) if "r" in parts[-1][1:2] else "") if len(form) > 2
         )
-    if (
-        not may_stand_alone(surname_of(name))
-        or not may_stand_alone(parts[0])
-        or parts[0].lower() in words.TITLES
-    ):
+    if not surname_of(name) or not may_stand_alone(parts[0]) or parts[0].lower() in words.TITLES:
         return ()
     return (f"{parts[0]} {parts[-1]}", parts[0]) if len(parts) > 2 else (parts[0],)
 

@@ -84,12 +84,14 @@ def _opens_a_name(context: Context, parts: list[_Part]) -> bool:
         return False
     if len(parts) == 1:
         return word.isupper() or (context.is_name_word(word) and not _is_noun(context, word))
-    if len(context.occurrences(context.text[parts[0][0] : parts[-1][1]])) > 1 and context.language is ENGLISH:
+    n_whole = len(context.occurrences(context.text[parts[0][0] : parts[-1][1]]))
+    if n_whole > 1 and context.language is ENGLISH:
         return True
     if word.lower() in words.PLACE_PREFIXES or word.lower() in words.NAME_HEADS or context.opens_a_name(word):
         return True
     # Two words that are both unknown are more often one name than a rare word and a surname.
-    return len(parts) == 2 and not _is_noun(context, word) and not context.is_name_word(parts[1][2])
+    is_known = context.sample.is_name(parts[1][2]) or len(context.occurrences(parts[1][2])) > n_whole
+    return len(parts) == 2 and not is_known and not _is_noun(context, word)
 
 
 def _is_a_role(context: Context, parts: list[_Part]) -> bool:

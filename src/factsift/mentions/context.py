@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, cached_property
 
 import regex
 
@@ -12,7 +13,7 @@ from factsift.text.languages import ENGLISH, Language
 from factsift.text.tokens import UNSPACED
 
 _NEXT_WORD = re.compile(r"[ \xa0-]([^\W\da-z]\w*)")
-_IN_A_WORD = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]", flags=regex.V1)
+_is_in_a_word = cache(regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]", flags=regex.V1).match)
 _OPENERS = "\"'“‘„‚«»‹¿¡([*#•-–— \t\xa0"
 _NEVER_IN_A_NAME = words.FUNCTION_WORDS | words.TITLES | words.DATES
 _MAY_FOLLOW_A_NAME = _NEVER_IN_A_NAME | words.NAME_SUFFIXES | words.DESIGNATORS
@@ -25,8 +26,7 @@ class Context:
 
     def __init__(self, text: str, matches: list[Match], language: Language, sample: Sample) -> None:
         self.text, self.language, self.sample = text, language, sample
-        self._by_start = {match.start: match for match in matches}
-        self._by_end = {match.end: match for match in matches}
+        self._matches = matches
         self._places: dict[str, list[int]] = {}
 
     def occurrences(self, phrase: str) -> list[int]:
@@ -119,7 +119,7 @@ class Context:
         if self.text[start:end].isupper() and (before[-6:].isupper() or after[:6].isupper()):
             return True
         line = f"{before}{self.text[start:end]}{after}".split()
-        is_minor = words.FUNCTION_WORDS.issuperset(filter(str.islower, line))
+        is_minor = all(word in words.FUNCTION_WORDS for word in line if word.islower())
         return is_minor and len(line) > 3 and not any(word[-1] in ",.)" for word in line)
 
     def _name_goes_on(self, start: int, end: int, following: str) -> bool:
@@ -151,10 +151,18 @@ class Context:
         is_two_words = self.language is ENGLISH and self.text[first.start : end].count(" ") == 1
         return not is_two_words or self.is_used_as_place(first.start)
 
+    @cached_property
+    def _by_start(self) -> dict[int, Match]:
+        return {match.start: match for match in self._matches}
+
+    @cached_property
+    def _by_end(self) -> dict[int, Match]:
+        return {match.end: match for match in self._matches}
+
     def _search(self, phrase: str) -> Iterator[int]:
         text, start = self.text, self.text.find(phrase)
         while start >= 0:
             end = start + len(phrase)
-            if not any(map(_IN_A_WORD.match, text[start - 1 : start] + text[end : end + 1])):
+            if not _is_in_a_word(text[start - 1 : start]) and not _is_in_a_word(text[end : end + 1]):
                 yield start
             start = text.find(phrase, end)

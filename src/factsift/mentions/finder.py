@@ -118,7 +118,9 @@ class MentionFinder:
 
     @cached_property
     def _proposer(self) -> Proposer | None:
-        return self._register and Proposer(self._names, self._register, self._sample, self._tally)
+        if self._register is None:
+            return None
+        return Proposer(self._names, self._register, self._sample, self._tally)
 
     @cached_property
     def _names(self) -> NameIndex:

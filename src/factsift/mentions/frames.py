@@ -44,9 +44,6 @@ class Frames:
                 if len(found & listed) >= max(_MIN_NAMES, _MIN_SHARE * len(found)):
                     self._patterns.append(pattern)
 
-    def __bool__(self) -> bool:
-        return bool(self._patterns)
-
     def names(self, text: str) -> Iterator[Span]:
         """Those of the best attested frame first. They may overlap."""
         return (Span(*found.span(1)) for pattern in self._patterns for found in pattern.finditer(text))

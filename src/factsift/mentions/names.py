@@ -40,18 +40,19 @@ class NameIndex:
                 self._previous[place], self._last[key] = self._last.get(key, -1), place
         self._n_attached: dict[str, int] = self._add_proclitics()
         self._keys = list(self._last)
-        # A DFA searches twice as fast, and takes some 500 bytes for each character of a name.
-        is_small = sum(map(len, self._keys)) < 200_000
-        kind = Implementation.DFA if is_small else Implementation.ContiguousNFA
+        kind = Implementation.ContiguousNFA  # a DFA is too big for the processor's cache
         self._automaton = AhoCorasick(self._keys, implementation=kind, store_patterns=False)
         self._ignore_case = ignore_case
-        self._entities_of = lru_cache(1 << 17)(self._fitting_entities)
+        self._entities_of = lru_cache(1 << 17)(
+            lambda key, written: self._fitting_entities(self._keys[key], written)
+        )
         self.look_up = lru_cache(1 << 16)(self._look_up)
 
     def find(self, text: str) -> tuple[list[Match], int]:
         """The matches in order, none overlapping, and how many more failed only by their letter case."""
         folded = fold(text)
         inside_word, origins, keys = folded.inside_word, folded.origins.data, self._keys
+        attached = self._n_attached
         matches, n_miscased, reached, overlap = [], 0, 0, False
         for number, first, last in self._automaton.find_matches_as_indexes(folded.text, overlapping=True):
             start, end = origins[first], origins[last - 1] + 1
@@ -59,9 +60,9 @@ class NameIndex:
                 inside_word[end] and (text[end] < "가" or not _KOREAN_ENDINGS.match(text, end))
             ):
                 continue
-            if self._n_attached:
-                start = origins[first + self._n_attached.get(keys[number], 0)]
-            entities = self._entities_of(keys[number], text[start:end])
+            if attached:
+                start = origins[first + attached.get(keys[number], 0)]
+            entities = self._entities_of(number, text[start:end])
             if entities:
                 matches.append(Match(start, end, entities))
                 overlap, reached = overlap or start < reached, end

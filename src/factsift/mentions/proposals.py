@@ -29,12 +29,12 @@ class Proposer:
 
     def guess(self, context: Context) -> list[Span]:
         """Likely names where there is no tagger."""
-        return [*capitalised_names(context), *self._frames.names(context.text)]
+        return list(dict.fromkeys([*capitalised_names(context), *self._frames.names(context.text)]))
 
     def add(self, context: Context, matches: list[Match], spans: Iterable[Span]) -> list[Match]:
         """The matches, and the spans that touch none of them."""
         text, added = context.text, []
-        covered = coverage(len(text), matches)
+        covered, listed = coverage(len(text), matches), {match[:2] for match in matches}
         for span in spans:
             if span.label.lower() in _NOT_NAMES:
                 self._tally.drop("tagged dates and numbers", examples=[text[span.start : span.end]])
@@ -44,7 +44,10 @@ class Proposer:
                 self._tally.drop(
                     "proposed names with no letter, or too short or long", examples=[text[start:end]]
                 )
-            elif covered.find(1, start, end) < 0 and (entities := self._link(text[start:end], span.label)):
+            elif covered.find(1, start, end) >= 0:
+                if (start, end) not in listed:
+                    self._tally.drop("proposed names that overlap another name", examples=[text[start:end]])
+            elif entities := self._link(text[start:end], span.label):
                 added.append(Match(start, end, entities))
                 covered[start:end] = b"\1" * (end - start)
         return sorted(matches + added)

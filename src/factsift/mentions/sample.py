@@ -14,7 +14,7 @@ SAMPLE = 1_000_000
 """Characters. All else about a mention is decided within its document."""
 
 _LOWER = regex.compile(r"(?<![\w.@/])\p{Ll}[\p{Ll}\p{M}]*\b")
-_CAPITALISED = regex.compile(r"[\p{Ll},] \K\p{Lu}[\p{L}\p{M}]+")
+_CAPITALISED = regex.compile(r"\p{Lu}(?<=(?:\b\p{Ll}+|,) .)[\p{L}\p{M}]+")
 
 
 class Sample:

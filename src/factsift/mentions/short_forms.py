@@ -29,15 +29,18 @@ def resolve_short_forms(
     `pieces` are the matches that were found to be part of a longer name.
     """
     text = context.text
-    by_end = {match.end: match for match in matches}
-    surnames = {surname_of(text[match.start : match.end]) for match in matches}
+    written = [text[start:end] for start, end, _ in matches]
+    n_in_full: dict[str, int] = {}
+    for name in written:
+        if surname := surname_of(name):
+            n_in_full[surname] = n_in_full.get(surname, 0) + name.endswith(surname)
+    surnames = {surname for surname, n in n_in_full.items() if text.count(surname) > n}
     # A piece matters only where the same word also stands on its own.
-    written = {text[start:end] for start, end, _ in matches}
-    surnames.update(written.intersection(text[start:end] for start, end, _ in pieces))
-    covered = coverage(len(text), matches)
+    surnames.update({text[start:end] for start, end, _ in pieces}.intersection(written))
+    if not surnames:
+        return matches
+    by_end, covered = {match.end: match for match in matches}, coverage(len(text), matches)
     for surname in sorted(filter(may_stand_alone, surnames)):
-        if text.count(surname) < 2 and surname in text:
-            continue
         for start, end, bearers in _bare_uses(context, surname, by_end, covered):
             if len(bearers) == 1 and bearers != [_UNLISTED]:
                 by_end[end] = Match(start, end, bearers[0])
@@ -84,7 +87,8 @@ def surname_of(name: str) -> str:
         return ""
     if parts[-2].lower() in words.PLACE_PREFIXES or any(part.lower() in words.NAME_HEADS for part in parts):
         return ""
-    return parts[-1].title() if name.isupper() else parts[-1]
+    surname = parts[-1].title() if name.isupper() else parts[-1]
+    return surname if may_stand_alone(surname) else ""
 
 
 def _may_be_given_name(word: str) -> bool:

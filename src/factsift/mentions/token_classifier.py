@@ -60,7 +60,8 @@ class TokenClassifier:
         return words
 
     def _classify(self, windows: list[list[int]]) -> dict[int, list[str]]:
-        labels, tags, threads_before = self._model.config.id2label, {}, torch.get_num_threads()
+        labels, threads_before = self._model.config.id2label, torch.get_num_threads()
+        tags: dict[int, list[str]] = {}
         torch.set_num_threads(self._threads)
         try:
             for batch in _batches([len(window) for window in windows]):

@@ -28,7 +28,8 @@ _KINDS = {
 _LOOK_ALIKES = {"'": "‘’ʼ`´′", '"': "“”„", "-": "‐‑‒–−", "·": "・･‧•", "σ": "ς", "i": "ı"}
 _WIDTH_FORMS = range(0xFF01, 0xFFA0)
 _N_CODES = 0x32400  # no later code point is a letter
-_TWO_IN_ONE = re.compile("[ßẞﬀ-ﬆĳĲ]")
+_DOUBLE_LETTERS = "ßẞﬀﬁﬂﬃﬄĳĲ"
+_TWO_IN_ONE = re.compile(f"[{_DOUBLE_LETTERS}]")
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,8 @@ class Folded:
 def fold(text: str) -> Folded:
     replacements, kinds_of_codes = _tables()
     n_characters, places = len(text), None
-    if not text.isascii() and (doubles := [found.start() for found in _TWO_IN_ONE.finditer(text)]):
-        sizes = np.ones(len(text), np.intp)
+    if not text.isascii() and any(map(text.__contains__, _DOUBLE_LETTERS)):  # faster than the pattern
+        sizes, doubles = np.ones(len(text), np.intp), [found.start() for found in _TWO_IN_ONE.finditer(text)]
         sizes[doubles] = [len(_spelt_out(text[place])) for place in doubles]
         places = np.arange(len(text)).repeat(sizes)
         text = _TWO_IN_ONE.sub(lambda found: _spelt_out(found[0]), text)

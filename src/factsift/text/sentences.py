@@ -15,14 +15,16 @@ _SHORT_WORD = re.compile(r"\b(\w{2,4})\. $")
 _START = itemgetter("start_index")
 
 
-def sentence_starts(text: str, language: Language = ENGLISH) -> list[int]:
-    """The offsets at which a sentence may begin, in order, from 0 up to and including `len(text)`."""
+def sentence_starts(text: str, language: Language = ENGLISH, *, by_line: bool | None = None) -> list[int]:
+    """The offsets at which a sentence may begin, in order, from 0 up to and including `len(text)`.
+
+    For a part of a document, `by_line` is what `is_one_to_a_line` says of the whole.
+    """
     starts = set(map(_START, sentencex.get_sentence_boundaries(language.code, text)))
     if language is not ENGLISH:
         starts = {start for start in starts if not _follows_a_title(text, start)}
     starts |= {0, len(text)}
-    n_breaks = text.count("\n")
-    one_to_a_line = n_breaks > 2 and all(n_breaks > 10 * text.count(stop) for stop in ".!?。।")
+    one_to_a_line = is_one_to_a_line(text) if by_line is None else by_line
     line_start = 0
     for gap in _LINE_BREAK.finditer(text):
         start, end = gap.span()
@@ -31,6 +33,12 @@ def sentence_starts(text: str, language: Language = ENGLISH) -> list[int]:
             starts.add(end)
         line_start = end
     return sorted(starts)
+
+
+def is_one_to_a_line(text: str) -> bool:
+    """Whether line breaks end the sentences, in a text that has next to no stops."""
+    n_breaks = text.count("\n")
+    return n_breaks > 2 and all(n_breaks > 10 * text.count(stop) for stop in ".!?。।")
 
 
 def _follows_a_title(text: str, start: int) -> bool:
