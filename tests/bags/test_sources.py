@@ -74,3 +74,11 @@ def test_the_tables_may_have_an_encoding_of_their_own(tmp_path):
 def test_a_wrong_option(options, message):
     with pytest.raises(SettingsError, match=message):
         align_sources(TEXT, FACTS, None, **options)
+
+
+def test_a_pair_with_two_relations_is_one_bag_with_both_labels():
+    dataset = align_sources(TEXT, FACTS, None)
+    assert [(pair, dataset.relations[label]) for pair, label in dataset.labels] == [
+        (0, "Born in"),
+        (0, "left"),
+    ]
