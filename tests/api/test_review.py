@@ -94,6 +94,8 @@ def test_calibrate_estimates_exports_and_can_be_repeated(first, out, toy_text, c
     fs.calibrate(out, out / "review.csv", precision=0.9)
     assert files_of(out) == once
     assert once["review.csv"] == sheet
+    nothing = fs.calibrate(out, [(*fact, "no") for fact in verdicts], precision=0.9)
+    assert (len(nothing.export), rows_of(out / "facts-0.9.csv")) == (0, [])
 
 
 @pytest.mark.parametrize("n_answered", [100, 40])

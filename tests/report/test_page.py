@@ -128,7 +128,7 @@ def test_filter_review_reload_save_and_calibrate(page, result, out, toy_text, tm
     )
     page.goto((out / "report.html").as_uri())
     estimate = metrics["reviewed_precision"]["100"]["estimate"]
-    expect(page.locator("#facts .share").first).to_contain_text(f"Precision of the top 100 {estimate:.0%}")
+    expect(page.locator("#facts .share").first).to_contain_text(f"Top 100 {estimate:.0%}")
     expect(page.locator("#facts li").first).to_contain_text("probability")
     expect(page.locator("nav .save")).to_have_text("Save 44 verdicts")
 

@@ -57,10 +57,10 @@ def calibrate(
     facts = facts.drop("probability", strict=False)
     metrics = {name: figure for name, figure in metrics.items() if name not in _FIGURES}
     review, given = metrics["review"], read_verdicts(verdicts, encoding)
-    advice = f"Review this run's draw, in its report.html or {review['file']}"
+    advice = f"review this run's draw, in its report.html or {review['file']}"
     learned = [verdict.key for verdict in read_learned(folder)]
     check_verdicts(
-        given, facts, doubts, learned, f"Correct or remove the row. Or the file is another run's. {advice}"
+        given, facts, doubts, learned, f"Correct or remove the row. If the file is another run's, {advice}"
     )
 
     answers = {verdict.key: verdict.verdict for verdict in given}
@@ -68,7 +68,7 @@ def calibrate(
     known, known_counts = sample_of(doubts, review["doubts"], answers)
     if not len(new.decided.places) and (precision or not len(known.decided.places)):
         problem = "no yes or no here comes from the review of this run's new facts, and others would bias it"
-        raise given[0].origin.error(problem, f"{advice}, from the first fact on")
+        raise given[0].origin.error(problem, f"Start at the first fact, and {advice}")
     metrics["reviewed"] = {"facts": new_counts, "doubts": known_counts}
     if len(known.decided.places):
         metrics["unstated"] = unstated_share(known, len(doubts))

@@ -48,9 +48,8 @@ def print_run(result: Run, out: Path | None) -> None:
         sheet = metrics["review"]["file"]
         lists = ", ".join(name for name in ("facts.csv", "facts.jsonl", "facts.nt") if (out / name).exists())
         say(f"Wrote {out}: {lists}, doubts.csv, {sheet}, metrics.json, model/, dataset/")
-        if sheet != "review.csv" and (out / "review.csv").exists():
-            unused = "" if "verdicts learned from" in metrics["counts"] else " --verdicts learns from it."
-            say(f"review.csv is yours, and stays as it is.{unused} This run's review is in {sheet}.")
+        if sheet != "review.csv":
+            say(f"This run's review is in {sheet}. Earlier ones are kept, for --verdicts to learn from.")
         say(f"Open {out / 'report.html'}. Its Review tab finds out how far down the list you can trust.")
 
 

@@ -22,21 +22,27 @@ function tripleElement(fact) {
   return element("h3", {}, ...parts);
 }
 
+// The stretch from `start` to `end`, cut wherever a span begins or ends, each part with the first span that holds it.
+function partsOf(start, end, spans) {
+  const inside = spans.flatMap((span) => span.slice(0, 2)).filter((edge) => start < edge && edge < end);
+  const edges = [...new Set([start, ...inside, end])].sort((a, b) => a - b);
+  const spanAt = (place) => spans.find((span) => span[0] <= place && place < span[1]);
+  return edges.slice(0, -1).map((from, index) => [from, edges[index + 1], spanAt(from)]);
+}
+
 function sentenceElement({ sentence, head, tail, words }) {
   const letters = Array.from(sentence.text); // Offsets count code points, and a string's index does not.
-  const cuts = new Set([0, ...head, ...tail, ...words.flatMap((word) => word.slice(0, 2)), letters.length]);
-  const edges = [...cuts].sort((a, b) => a - b);
   const heaviest = Math.max(...words.map((word) => word[2]));
-  const pieces = edges.slice(0, -1).map((start, index) => {
-    const holds = (span) => span[0] <= start && start < span[1];
-    const word = words.find(holds);
-    let piece = letters.slice(start, edges[index + 1]).join("");
-    if (word) {
-      piece = element("span", { className: "shaded", title: `weight ${word[2]}` }, piece);
-      piece.style.setProperty("--shade", (0.7 * word[2]) / heaviest);
-    }
-    const role = holds(head) ? "head" : holds(tail) && "tail";
-    return role ? element("mark", { className: role }, piece) : piece;
+  const shaded = ([start, end, word]) => {
+    const text = letters.slice(start, end).join("");
+    if (!word) return text;
+    const span = element("span", { className: "shaded", title: `weight ${word[2]}` }, text);
+    span.style.setProperty("--shade", (0.7 * word[2]) / heaviest);
+    return span;
+  };
+  const pieces = partsOf(0, letters.length, [head, tail]).flatMap(([start, end, name]) => {
+    const content = partsOf(start, end, words).map(shaded);
+    return name ? element("mark", { className: name === head ? "head" : "tail" }, ...content) : content;
   });
   return element("p", { dir: "auto" }, ...pieces);
 }
