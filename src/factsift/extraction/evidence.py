@@ -15,6 +15,7 @@ def facts_table(dataset: Dataset, row_scores: Array, relations: list[str], ranke
         pl.Series(texts, dtype=pl.String) for texts in (dataset.entities.ids, dataset.entities.names)
     )
     head, tail = dataset.pairs.head[pairs], dataset.pairs.tail[pairs]
+    evidence = _evidence(dataset, row_scores, pairs, chosen)
     return pl.DataFrame(
         {
             "head": ids.gather(head),
@@ -23,7 +24,8 @@ def facts_table(dataset: Dataset, row_scores: Array, relations: list[str], ranke
             "score": ranked.scores,
             "head_name": names.gather(head),
             "tail_name": names.gather(tail),
-            "evidence": _evidence(dataset, row_scores, pairs, chosen),
+            "evidence": evidence,
+            "document": evidence.list.first().struct["document"],
             "new_entity": _new_entity(dataset.entities.proposed, head, tail),
         }
     )

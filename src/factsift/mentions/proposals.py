@@ -34,7 +34,7 @@ class Proposer:
     def add(self, context: Context, matches: list[Match], spans: Iterable[Span]) -> list[Match]:
         """The matches, and the spans that touch none of them."""
         text, added = context.text, []
-        covered, listed = coverage(len(text), matches), {match[:2] for match in matches}
+        covered = coverage(len(text), matches)
         for span in spans:
             if span.label.lower() in _NOT_NAMES:
                 self._tally.drop("tagged dates and numbers", examples=[text[span.start : span.end]])
@@ -45,7 +45,7 @@ class Proposer:
                     "proposed names with no letter, or too short or long", examples=[text[start:end]]
                 )
             elif covered.find(1, start, end) >= 0:
-                if (start, end) not in listed:
+                if covered.find(0, start, end) >= 0:
                     self._tally.drop("proposed names that overlap another name", examples=[text[start:end]])
             elif entities := self._link(text[start:end], span.label):
                 added.append(Match(start, end, entities))

@@ -1,7 +1,7 @@
 """A Hugging Face token classifier as a tagger."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import torch
@@ -9,6 +9,7 @@ import torch
 from factsift.errors import SettingsError, import_extra
 from factsift.kernels.simd import HAS_BFLOAT16
 from factsift.mentions.mention import Span
+from factsift.runtime import computing, spread
 from factsift.text.languages import language_of
 from factsift.text.sentences import sentence_starts
 
@@ -60,22 +61,17 @@ class TokenClassifier:
         return words
 
     def _classify(self, windows: list[list[int]]) -> dict[int, list[str]]:
-        labels, threads_before = self._model.config.id2label, torch.get_num_threads()
-        tags: dict[int, list[str]] = {}
-        torch.set_num_threads(self._threads)
-        try:
-            for batch in _batches([len(window) for window in windows]):
-                inputs = self._tokenizer.pad(
-                    {"input_ids": [windows[window] for window in batch]},
-                    padding_side="right",
-                    return_tensors="pt",
-                )
-                with torch.inference_mode():
-                    best = self._model(**inputs).logits.argmax(-1).tolist()
-                tags |= {window: [labels[n] for n in row] for window, row in zip(batch, best, strict=True)}
-        finally:
-            torch.set_num_threads(threads_before)
-        return tags
+        batches = list(_batches([len(window) for window in windows]))
+        with computing(self._threads):
+            tags = spread(self._classify_batch, [[windows[window] for window in batch] for batch in batches])
+        return dict(zip(chain(*batches), chain(*tags), strict=True))
+
+    def _classify_batch(self, windows: list[list[int]]) -> list[list[str]]:
+        inputs = self._tokenizer.pad({"input_ids": windows}, padding_side="right", return_tensors="pt")
+        with torch.inference_mode():
+            best = self._model(**inputs).logits.argmax(-1).tolist()
+        labels = self._model.config.id2label
+        return [[labels[number] for number in row] for row in best]
 
 
 def _load(name: str) -> tuple[Any, Any]:
