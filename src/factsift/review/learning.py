@@ -38,7 +38,7 @@ def apply_verdicts(
     tally.count("verdicts learned from", len(usable))
     if n_earlier := len(kept.keys() - {verdict.key for verdict in given}):
         tally.count("verdicts remembered from earlier runs", n_earlier)
-    tally.count("facts accepted, and so no longer new", int(np.sum(~is_known)))
+    tally.count("new facts accepted as known", int(np.sum(~is_known)))
     tally.drop("known facts that were rejected", int(is_rejected.sum()))
     tally.drop("new facts that were rejected", len(rejected) - int(is_rejected.sum()))
     tally.drop("verdicts that are unsure", n_unsure)
