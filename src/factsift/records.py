@@ -189,10 +189,11 @@ class Dataset:
 
 @dataclass(frozen=True)
 class Vectors:
-    """Word vectors."""
+    """Word vectors. With a `tokenizer`, the content of a `tokenizer.json`, the words are its pieces."""
 
     words: list[str]
     table: Array  # (n_words, width) float32
+    tokenizer: str | None = None
 
 
 @dataclass(frozen=True)

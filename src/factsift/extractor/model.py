@@ -22,6 +22,7 @@ from factsift.extractor.storage import MODEL_FILES, StoredModel, is_model, read_
 from factsift.nn.network import Network
 from factsift.output import staged_folder
 from factsift.records import Dataset, Scores, Tally
+from factsift.report.notebook import facts_html
 from factsift.runtime import choose_device, computing, n_threads
 
 
@@ -31,6 +32,9 @@ class Extraction:
 
     facts: pl.DataFrame
     tally: Tally = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        return facts_html(self.facts)
 
 
 class Model(StoredModel):
@@ -79,7 +83,7 @@ class Model(StoredModel):
     def new_facts(self, dataset: Dataset, scores: Scores, selection: Selection) -> pl.DataFrame:
         """The ranked facts that the dataset lacks, from this model's scores for it."""
         ranked = rank_new_facts(dataset, scores.pairs, self.relations, self.threshold, selection)
-        return facts_table(dataset, scores.rows, self.relations, ranked)
+        return facts_table(dataset, scores.support, self.relations, ranked)
 
     def evaluate(
         self,
