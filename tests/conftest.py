@@ -1,12 +1,10 @@
 import json
 import random
+import string
 
-import numpy as np
 import pytest
 import torch
 
-from factsift.bags.from_records import read_records
-from factsift.inputs.vocabulary import start_words
 from factsift.settings import Settings
 from factsift.training.systems import neural_systems
 
@@ -83,13 +81,33 @@ def toy_text(toy, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def backbone(tmp_path_factory):
+    """The folder of a tiny untrained BERT that knows the toy sentences' words, and spells out the rest."""
+    transformers = pytest.importorskip("transformers")
+    folder = tmp_path_factory.mktemp("backbone")
+    words = {word for sentences in WORDING.values() for sentence in sentences for word in sentence.split()}
+    letters = string.ascii_lowercase + string.digits
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(words | {"lowmere", "quill", *letters})]
+    pieces += [f"##{letter}" for letter in letters]
+    transformers.BertTokenizer({piece: i for i, piece in enumerate(pieces)}).save_pretrained(folder)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        config = transformers.BertConfig(vocab_size=len(pieces), max_position_embeddings=140, **sizes)
+        transformers.BertModel(config).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
 def build():
     """An untrained network with random weights throughout, and a packer for its records."""
 
+    from factsift.bags.from_records import read_records  # the GPU tests need no polars
+
     def build(system, records, **settings):
         dataset, settings = read_records(records), Settings(min_count=1, **settings)
-        vocabulary, table = start_words(dataset, None, settings, np.random.default_rng(0))
-        network = neural_systems()[system].build(vocabulary, table * 5, dataset.relations, settings, seed=0)
+        network = neural_systems()[system].start(dataset, None, settings, seed=0)
+        network.table *= 5
         generator = torch.Generator().manual_seed(0)
         for weight in network.parameters():
             weight.data += 0.1 * torch.randn(weight.shape, generator=generator)

@@ -30,10 +30,23 @@ _team: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("team", de
 def choose_threads(threads: int | None) -> int:
     if threads is None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        return min(cores, MAX_DEFAULT_THREADS)
+        cores //= int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+        return min(max(cores, 1), MAX_DEFAULT_THREADS)
     if threads < 1:
         raise SettingsError(f"threads must be 1 or more, not {threads}.")
     return threads
+
+
+def place_among_processes() -> tuple[int, int]:
+    """This process's rank, and how many `torchrun` started."""
+    if "TORCHELASTIC_RUN_ID" not in os.environ:
+        return 0, 1
+    return int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
+
+
+def is_leader() -> bool:
+    """Whether this is the process that writes the results."""
+    return place_among_processes()[0] == 0
 
 
 def choose_device(name: str) -> torch.device:
@@ -42,6 +55,9 @@ def choose_device(name: str) -> torch.device:
     kind, _, index = name.partition(":")
     if name != "cpu" and not (kind == "cuda" and (name == kind or index.isdecimal())):
         raise SettingsError(f"There is no device {name!r}. Use cpu, cuda or cuda:N.")
+    if name == "cuda" and place_among_processes()[1] > 1:
+        index = os.environ["LOCAL_RANK"]
+        name = f"cuda:{index}"
     if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
         raise SettingsError(f"torch finds no GPU {name!r} here. Use --device cpu, or a CUDA build of torch.")
     return torch.device(name)
@@ -64,6 +80,19 @@ def computing(threads: int | None) -> Iterator[None]:
         finally:
             _team.reset(token)
             torch.set_num_threads(torch_threads)
+
+
+@contextmanager
+def threads_for_torch() -> Iterator[None]:
+    """Give torch all the threads inside the block, for products as large as a transformer's."""
+    import torch
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(n_threads())
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def n_threads() -> int:

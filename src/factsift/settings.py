@@ -16,7 +16,9 @@ class Settings:
     max_length: int = 128
     min_count: int = 2
     spare_words: int = 50_000
-    names: Literal["words", "joined", "hidden"] | None = None
+    names: Literal["words", "typed", "joined", "hidden"] | None = None
+    case_marks: bool = False
+    corpus_vectors: Literal["skipgram", "counts"] = "skipgram"
 
     # Network
     hidden_width: int = 230
@@ -26,6 +28,7 @@ class Settings:
 
     # Training
     epochs: int | None = None
+    fewest_epochs: int = 6
     batch_size: int | None = None
     optimizer: Literal["adam", "adadelta", "sgd"] = "adam"
     learning_rate: float = 0.004
@@ -34,6 +37,7 @@ class Settings:
     weight_decay: float = 0.0
     falling_rate: bool = True
     max_bag_size: int = 500
+    adversarial_step: float = 0.0
 
     # c2sa
     superbag_size: int = 2
@@ -51,6 +55,12 @@ class Settings:
     name_width: int = 512
     name_share: float = 0.75
     na_ratio: float = 6.0
+    known_facts: bool = False
+
+    # transformer and sift-deep
+    backbone: str = "sentence-transformers/all-MiniLM-L6-v2"
+    backbone_rate: float = 0.0002
+    deep_share: float = 0.6
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -74,12 +84,13 @@ _RANGES: dict[str, tuple[float, float]] = {
             "relation_confidence",
             "target_rate",
             "name_share",
+            "deep_share",
             "recurrent_rate_share",
         ),
         (0, 1),
     ),
     **dict.fromkeys(("learning_rate", "word_rate", "weight_decay", "policy_rate"), (0, math.inf)),
-    **dict.fromkeys(("spare_words", "policy_epochs"), (0, math.inf)),
+    **dict.fromkeys(("spare_words", "policy_epochs", "backbone_rate", "adversarial_step"), (0, math.inf)),
     **dict.fromkeys(("word_width", "position_width", "hidden_width", "max_distance"), (1, 4096)),
     "name_width": (1, 4096),
     "max_length": (8, 4096),

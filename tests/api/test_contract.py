@@ -15,6 +15,7 @@ pcnn+c2sa-dot bigru+att bigru+2att blstm+2att blstm+crsa blstm+c2sa blstm+c2sa-d
 SYSTEMS = {
     *PAPER_SYSTEMS,
     "sift",
+    "sift-deep",
     *(f"{name}+att" for name in ENCODERS),
     *(f"cnn+{name}" for name in METHODS),
 }
@@ -24,8 +25,10 @@ DEVICES = [
 ]
 
 
-def options(system):
+def options(system, request):
     config = None if system in LINEAR_NAMES else {"hidden_width": 32, "learning_rate": 0.01, "epochs": 6}
+    if system.startswith(("transformer", "sift-deep")):
+        config["backbone"] = request.getfixturevalue("backbone")
     return {"system": system, "config": config, "threads": 2}
 
 
@@ -40,7 +43,7 @@ def device(request):
 
 @pytest.fixture(scope="module", params=sorted(SYSTEMS))
 def model(request, toy, device):
-    return fs.train(toy["train"], dev=toy["dev"], device=device, **options(request.param))
+    return fs.train(toy["train"], dev=toy["dev"], device=device, **options(request.param, request))
 
 
 def test_it_learns(model, toy):
@@ -83,8 +86,8 @@ def test_it_extracts_from_raw_text(model):
     assert facts.select(pl.col("evidence").list.first().struct["text"]).item(0, 0) == text
 
 
-def test_a_seed_fixes_the_model(model, toy, device):
+def test_a_seed_fixes_the_model(model, toy, device, request):
     if device != "cpu":
         pytest.skip("a GPU adds in no fixed order")
-    again = fs.train(toy["train"], dev=toy["dev"], **options(model.system))
+    again = fs.train(toy["train"], dev=toy["dev"], **options(model.system, request))
     np.testing.assert_array_equal(scores(again, toy["test"]), scores(model, toy["test"]))

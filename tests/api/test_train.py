@@ -128,7 +128,7 @@ def test_only_the_needed_vectors_are_kept(toy, tmp_path):
         toy["train"], vectors=tmp_path / "v.txt", config=SMALL | {"spare_words": 1}, epochs=2
     ).scorer
     assert network.table.shape[1] == 3
-    assert "zebra" not in network.vocabulary.words
+    assert "zebra" not in network.background.vocabulary.words
 
 
 @pytest.mark.parametrize(

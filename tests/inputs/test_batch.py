@@ -11,7 +11,7 @@ from factsift.records import offsets_of
 def unpack(build, line, **options):
     network, packer = build("pcnn+att", [line], **options)
     batch, reach = packer.pack(np.array([0])), network.settings.max_distance
-    words = [network.vocabulary.words[word] for word in batch.words[batch.ids[:, 0]]]
+    words = [network.background.vocabulary.words[word] for word in batch.words[batch.ids[:, 0]]]
     return words, (batch.ids[:, 1:] - reach).T.tolist(), batch.cuts[0].tolist()
 
 

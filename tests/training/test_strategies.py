@@ -126,9 +126,9 @@ def test_the_policy_learns_to_drop_sentences_that_fit_badly():
 def test_joint_training_moves_the_target_by_its_rate(strategy_of, toy):
     strategy = strategy_of("pcnn+att+rl", toy["dev"], target_rate=0.25, policy_epochs=2)
     strategy.start_epoch(0, 2)
-    assert strategy.policy is None
+    assert strategy.memory.get("policy") is None
     strategy.start_epoch(1, 2)
-    assert strategy.policy.any()
+    assert strategy.memory.get("policy").any()
     bias = strategy.network.selector.output.bias.data
     before = bias.clone()
     bias += 4
@@ -139,9 +139,9 @@ def test_joint_training_moves_the_target_by_its_rate(strategy_of, toy):
 def test_the_selector_starts_from_a_trained_classifier_and_never_drops_a_whole_relation(strategy_of, toy):
     strategy = strategy_of("pcnn+att+rl", toy["dev"], policy_epochs=0)
     everything = rows_of(strategy.start_epoch(0, 1))
-    assert strategy.policy is None
+    assert strategy.memory.get("policy") is None
     strategy.start_epoch(1, 3)
-    strategy.policy[-1] = -1e6
+    strategy.memory.get("policy")[-1] = -1e6
     assert rows_of(strategy.start_epoch(2, 3)) == everything
 
 

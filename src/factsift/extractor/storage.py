@@ -1,4 +1,4 @@
-"""A model as a folder of JSON and safetensors. `docs/formats.md` describes the files."""
+"""A model as a folder of JSON and safetensors. `docs/outputs.md` describes the files."""
 
 from __future__ import annotations
 
@@ -13,7 +13,12 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from factsift.errors import InputError, SettingsError
+from factsift.inputs.batch import Background
+from factsift.inputs.known_facts import KnownFacts
+from factsift.inputs.passages import Backbone
 from factsift.inputs.vocabulary import Vocabulary
+from factsift.nn.cascade import Cascade
+from factsift.nn.network import Network
 from factsift.records import Array, Entities, StorableScorer
 from factsift.settings import Settings
 from factsift.training.folds import FoldScorer
@@ -45,6 +50,12 @@ class StoredModel:
     @property
     def scorers(self) -> list[StorableScorer]:
         return self.scorer.scorers if isinstance(self.scorer, FoldScorer) else [self.scorer]
+
+    def move_to(self, device: torch.device) -> None:
+        for scorer in self.scorers:
+            for part in vars(scorer).values() if isinstance(scorer, Cascade) else [scorer]:
+                if isinstance(part, Network):
+                    part.to(device)
 
 
 def is_model(path: str | Path) -> bool:
@@ -121,8 +132,8 @@ def read_model(folder: Path) -> dict[str, Any]:
         raise InputError(problem, "Copy the whole folder again, or train it again", source=folder) from error
 
 
-def _arrays_of(number: int, arrays: dict[str, Array]) -> dict[str, Array]:
-    prefix = f"{number}/"
+def _arrays_of(part: int | str, arrays: dict[str, Array]) -> dict[str, Array]:
+    prefix = f"{part}/"
     return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
 
@@ -131,9 +142,24 @@ def _scorer(system: str, description: dict[str, Any], arrays: dict[str, Array]) 
         from factsift.linear.systems import LinearScorer
 
         return LinearScorer.from_state(description, arrays)
-    vocabulary, settings = Vocabulary(description["words"]), Settings(**description["settings"])
+    if first_pass := neural_systems()[system].first_pass:
+        passes = {"first": first_pass, "second": system}
+        return Cascade(
+            *(_network(own, description[part], _arrays_of(part, arrays)) for part, own in passes.items())
+        )
+    return _network(system, description, arrays)
+
+
+def _network(system: str, description: dict[str, Any], arrays: dict[str, Array]) -> Network:
+    settings, relations = Settings(**description["settings"]), description["relations"]
+    vocabulary, facts, backbone = Vocabulary(description["words"], description.get("tokenizer")), None, None
+    if settings.known_facts:
+        facts = KnownFacts(description["known_entities"], arrays.pop("known_facts"), len(relations))
+    if neural_systems()[system].encoder.has_backbone:
+        backbone = Backbone(**description["backbone"])
     # Made from the description alone, so that loading the weights checks every shape that a kernel trusts.
-    table = np.empty((len(vocabulary.words), settings.word_width), np.float32)
-    network = neural_systems()[system].build(vocabulary, table, description["relations"], settings, seed=0)
+    table = np.empty((len(vocabulary), settings.word_width), np.float32)
+    background = Background(vocabulary, facts, backbone)
+    network = neural_systems()[system].build(background, table, relations, settings, seed=0)
     network.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
     return network.eval()

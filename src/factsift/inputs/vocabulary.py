@@ -9,17 +9,27 @@ from functools import cached_property
 
 import numpy as np
 
-from factsift.records import Array, Dataset, Entities, Vectors, take_parts
+from factsift.inputs.spelling import Spelling, open_tokenizer, split_words
+from factsift.records import Array, Dataset, Entities, Vectors, offsets_of, owners_of, take_parts
 from factsift.settings import Settings
 
 # A word that the table lacks still shows its shape. Words are kept in lower case, so these cannot clash.
 UNKNOWN, UNKNOWN_NAME, UNKNOWN_NUMBER = range(3)
 _SHAPES = ["<WORD>", "<NAME>", "<NUMBER>"]
+_MARKS = ["<CAPITAL>", "<CAPITALS>", "<DIGIT>"]  # with `case_marks` they follow, and are added to words
+MARK_ROWS = range(len(_SHAPES), len(_SHAPES) + len(_MARKS))
+_HAVE_STAND_INS = ("joined", "hidden", "typed")
 
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """The table has a row for each of `words`, and then one for each piece of the `tokenizer`."""
+
     words: list[str]
+    tokenizer: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.words) + (open_tokenizer(self.tokenizer).get_vocab_size() if self.tokenizer else 0)
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -29,9 +39,27 @@ class Vocabulary:
         rows = self._rows
         return np.array([rows.get(token.lower()) or _shape(token) for token in tokens], np.int32)
 
+    def spell(self, tokens: Sequence[str], case_marks: bool) -> Spelling:
+        """First each of `words` as itself, then the tokens: their own row, their pieces' mean, and a mark."""
+        n_words, own = len(self.words), self.look_up(tokens)
+        pieces, offsets = np.empty(0, np.int32), np.zeros(len(tokens) + 1, np.int64)
+        if self.tokenizer:
+            pieces, offsets = split_words(self.tokenizer, tuple(tokens))
+        sizes, owners = np.diff(offsets), owners_of(offsets)
+        whole = np.flatnonzero((own >= len(_SHAPES)) | (sizes == 0))
+        marks = np.array([_mark(token) for token in tokens] if case_marks else [], np.int32)
+        marked = np.flatnonzero(marks)
+        entries = np.concatenate([np.arange(-n_words, 0), whole, marked, owners]) + n_words
+        rows = np.concatenate([np.arange(n_words), own[whole], marks[marked], pieces + n_words])
+        weights = np.append(np.ones(len(rows) - len(pieces)), 1 / sizes[owners])
+        order = np.argsort(entries, kind="stable")
+        return Spelling(
+            rows[order].astype(np.int32), weights[order].astype(np.float32), offsets_of(np.bincount(entries))
+        )
+
     def look_up_stand_ins(self, entities: Entities, chosen: Array, settings: Settings) -> Array:
-        """For each chosen entity the one word that replaces its mention, or -1 if the mention stays."""
-        if settings.names not in ("joined", "hidden"):
+        """For each chosen entity the one word that stands for it, or -1 if there is none."""
+        if settings.names not in _HAVE_STAND_INS:
             return np.full(chosen.shape, -1, np.int32)
         distinct, places = np.unique(chosen, return_inverse=True)
         words = (stand_in(entities, entity, settings) for entity in distinct.tolist())
@@ -48,15 +76,21 @@ def stand_in(entities: Entities, entity: int, settings: Settings) -> str:
     return f"<TYPE {entities.types[entity]}>"
 
 
-def count_words(dataset: Dataset, settings: Settings) -> Counter[str]:
-    """How often each word, in lower case, and each stand-in occurs in the pairs' sentences."""
-    sentences, pairs = dataset.sentences, dataset.pairs
+def count_words(dataset: Dataset) -> Counter[str]:
+    """How often each word, in lower case, occurs in the pairs' sentences."""
+    sentences = dataset.sentences
     tokens, _ = take_parts(sentences.offsets, np.unique(dataset.rows.sentence))
     counts: Counter[str] = Counter()
     for word, n in zip(sentences.words, np.bincount(sentences.tokens[tokens]).tolist(), strict=False):
         if n:
             counts[word.lower()] += n
-    if settings.names in ("joined", "hidden"):
+    return counts
+
+
+def count_stand_ins(dataset: Dataset, settings: Settings) -> Counter[str]:
+    pairs = dataset.pairs
+    counts: Counter[str] = Counter()
+    if settings.names in _HAVE_STAND_INS:
         sizes = np.tile(np.diff(pairs.offsets), 2)
         for entity, n in enumerate(np.bincount(np.concatenate([pairs.head, pairs.tail]), sizes).tolist()):
             if n:
@@ -69,16 +103,24 @@ def start_words(
 ) -> tuple[Vocabulary, Array]:
     """The vocabulary and its first table: the given vectors, and random ones for other frequent words."""
     given = vectors or Vectors([], np.empty((0, settings.word_width), np.float32))
-    known, counts = set(given.words), count_words(dataset, settings)
-    new = _SHAPES + sorted(
-        word for word, n in counts.items() if n >= settings.min_count and word not in known
-    )
+    known, counts = set(given.words), count_stand_ins(dataset, settings)
+    if not given.tokenizer:
+        counts += count_words(dataset)
+    new = _SHAPES + (_MARKS if settings.case_marks else [])
+    new += sorted(word for word, n in counts.items() if n >= settings.min_count and word not in known)
     table = rng.standard_normal((len(new), given.table.shape[1]), np.float32) * np.float32(0.1)
-    if len(given.words):
+    if len(given.table):
         # One scale for vectors of any origin and width, so that one learning rate suits them all.
         scale = 3.5 / (np.linalg.norm(given.table, axis=1).mean() or 1)
         table = np.concatenate([table, given.table * np.float32(scale)])
-    return Vocabulary(new + given.words), table
+    return Vocabulary(new + given.words, given.tokenizer), table
+
+
+def _mark(token: str) -> int:
+    capital, capitals, digit = MARK_ROWS
+    if token[:1].isupper():
+        return capitals if len(token) > 1 and token.isupper() else capital
+    return digit if token[:1].isdigit() else 0
 
 
 def _shape(token: str) -> int:

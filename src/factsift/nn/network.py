@@ -8,17 +8,19 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from factsift.inputs.batch import Batch, Packer, chunks
-from factsift.inputs.vocabulary import Vocabulary
+from factsift.inputs.batch import Background, Batch, Packer, chunks
+from factsift.nn.dropout import Dropout
 from factsift.nn.encoders.base import Encoder
 from factsift.nn.segments import Segments, beside
 from factsift.nn.selectors.base import Selector
 from factsift.progress import step
 from factsift.records import Array, Dataset, Scores
-from factsift.runtime import spread
+from factsift.runtime import n_threads, spread
 from factsift.settings import Settings
 
-_BATCH_ROWS, _POOLED_ROWS = 512, 16_384
+# The tokens of a batch, and the rows whose bags are pooled at once, when scoring.
+_BATCH_TOKENS = {"cpu": 20_000, "cuda": 400_000}
+_POOLED_ROWS = {"cpu": (512, 16_384), "cuda": (32_768, 32_768)}
 
 
 class Network(nn.Module):
@@ -29,32 +31,45 @@ class Network(nn.Module):
         encoder: Encoder,
         selector: Selector,
         table: Tensor,
-        vocabulary: Vocabulary,
+        background: Background,
         relations: list[str],
         settings: Settings,
     ) -> None:
         super().__init__()
         self.encoder, self.selector = encoder, selector
-        self.vocabulary, self.relations, self.settings = vocabulary, relations, settings
+        self.background, self.relations, self.settings = background, relations, settings
         # No parameter: a dense optimiser step over the vocabulary would cost more than all the rest.
         self.register_buffer("table", table)
 
     def packer(self, dataset: Dataset) -> Packer:
-        return Packer(dataset, self.vocabulary, self.settings)
+        return Packer(dataset, self.background, self.settings)
 
     def state(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        vocabulary, facts, backbone = vars(self.background).values()
         description = {
             "relations": self.relations,
             "settings": asdict(self.settings),
-            "words": self.vocabulary.words,
+            "words": vocabulary.words,
+            "tokenizer": vocabulary.tokenizer,
+            "known_entities": facts and facts.ids,
+            "backbone": backbone and vars(backbone),
         }
-        return description, {name: weight.cpu().numpy() for name, weight in self.state_dict().items()}
+        arrays = {name: weight.cpu().numpy() for name, weight in self.state_dict().items()}
+        return description, arrays | ({"known_facts": facts.facts} if facts else {})
 
     def copy_weights(self) -> dict[str, Tensor]:
         return {name: weight.clone() for name, weight in self.state_dict().items()}
 
-    def word_vectors(self, batch: Batch) -> Tensor:
+    def seed_dropout(self, rng: np.random.Generator) -> None:
+        for module in self.modules():
+            if isinstance(module, Dropout):
+                module.seed(int(rng.integers(2**62)))
+
+    def table_rows(self, batch: Batch) -> Tensor:
         return self.table.index_select(0, beside(batch.words, self.table))
+
+    def word_vectors(self, batch: Batch) -> Tensor:
+        return spell(batch, self.table_rows(batch))
 
     def encode(self, batch: Batch) -> Tensor:
         return self.encoder(batch, self.word_vectors(batch))
@@ -66,6 +81,7 @@ class Network(nn.Module):
         offsets, n_relations = packer.dataset.pairs.offsets, len(self.relations)
         pairs = np.empty((len(offsets) - 1, n_relations), np.float32)
         rows = np.empty((offsets[-1], n_relations), np.float32)
+        wording = np.empty_like(rows) if self.selector.judges_wording else None
 
         @torch.no_grad()
         def score_chunk(chunk: tuple[int, int]) -> None:
@@ -74,17 +90,30 @@ class Network(nn.Module):
             readings = self.read(packer, np.arange(start, end), self.selector.read)
             bags = Segments(offsets[first : last + 1] - start, readings)
             rows[start:end] = self.selector.score_rows(readings).cpu().numpy()
+            if wording is not None:
+                wording[start:end] = self.selector.score_wording(readings).cpu().numpy()
             pairs[first:last] = self.selector.score_bags(readings, bags).cpu().numpy()
             advance(end - start)
 
         with step("Scoring", len(rows)) as advance:
-            size = min(_POOLED_ROWS, max(_BATCH_ROWS, len(rows) // 8 + 1))
+            size = int(np.clip(len(rows) // (2 * n_threads()) + 1, *_POOLED_ROWS[self.table.device.type]))
             spread(score_chunk, list(chunks(offsets, size)))
-        return Scores(pairs, rows)
+        return Scores(pairs, rows, wording)
 
     def read(self, packer: Packer, rows: Array, reader: Callable[[Tensor], Tensor] = Tensor.detach) -> Tensor:
         """`reader` of the rows' sentence vectors, batch by batch, without dropout or gradients."""
         self.eval()
+        # The rows of a sentence share its words, and a transformer reads it once for all that a batch has.
+        order = np.argsort(packer.dataset.rows.sentence[rows], kind="stable")
         with torch.no_grad():
-            batches = np.array_split(rows, -(-len(rows) // _BATCH_ROWS))
-            return torch.cat([reader(self.encode(packer.pack(batch))) for batch in batches])
+            batches = packer.batches(rows[order], _BATCH_TOKENS[self.table.device.type])
+            readings = torch.cat([reader(self.encode(packer.pack(batch))) for batch in batches])
+        return readings.index_select(0, beside(np.argsort(order), readings))
+
+
+def spell(batch: Batch, table_rows: Tensor) -> Tensor:
+    """The batch's word vectors, from its rows of the table."""
+    if (spelling := batch.spelling) is None:
+        return table_rows
+    parts = table_rows.index_select(0, beside(spelling.rows, table_rows))
+    return Segments(spelling.offsets, parts).weighted_sum(parts, beside(spelling.weights, parts))

@@ -12,7 +12,7 @@ from factsift.bags.split import folds_of
 from factsift.errors import InputError
 from factsift.records import Dataset, Scores, StorableScorer, take_parts
 from factsift.settings import Settings
-from factsift.training.trainer import Trainer, hold_out
+from factsift.training.trainer import Trainer, hold_out, training_part
 
 N_FOLDS = 3
 
@@ -30,12 +30,16 @@ class FoldScorer:
     def score(self, dataset: Dataset) -> Scores:
         pairs = np.empty((len(dataset.pairs), len(self.relations)), np.float32)
         rows = np.empty((len(dataset.rows), len(self.relations)), np.float32)
-        folds = folds_of(dataset, len(self.scorers))
+        folds, wording = folds_of(dataset, len(self.scorers)), None
         for fold in np.unique(folds):
             own = np.flatnonzero(folds == fold)
             scores = self.scorers[fold].score(dataset.select(own))
-            pairs[own], rows[take_parts(dataset.pairs.offsets, own)[0]] = scores.pairs, scores.rows
-        return Scores(pairs, rows)
+            own_rows, _ = take_parts(dataset.pairs.offsets, own)
+            pairs[own], rows[own_rows] = scores.pairs, scores.rows
+            if scores.wording is not None:
+                wording = np.empty_like(rows) if wording is None else wording
+                wording[own_rows] = scores.wording
+        return Scores(pairs, rows, wording)
 
 
 def train_folds(trainer: Trainer, dataset: Dataset) -> FoldScorer:
@@ -49,7 +53,7 @@ def train_folds(trainer: Trainer, dataset: Dataset) -> FoldScorer:
     needs_dev = isinstance(settings, Settings) and not settings.falling_rate
     scorers = []
     for fold in range(N_FOLDS):
-        others = dataset.select(np.flatnonzero(folds != fold))
+        others = training_part(dataset, folds == fold)
         training, dev = hold_out(others) if needs_dev else (others, None)
         scorers.append(trainer.fit(training, dev, f"Training fold {fold + 1} of {N_FOLDS}")[0])
     return FoldScorer(scorers)

@@ -3,24 +3,30 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn.functional import normalize
 
 from factsift.errors import TrainingError
 from factsift.evaluation.held_out import Gold
-from factsift.inputs.vocabulary import start_words
-from factsift.nn.network import Network
+from factsift.inputs.batch import Bags, Batch
+from factsift.nn.network import Network, spell
 from factsift.progress import step
 from factsift.records import Dataset, Vectors
+from factsift.runtime import place_among_processes, threads_for_torch
 from factsift.settings import Settings
+from factsift.training.checkpoints import Checkpoint
 from factsift.training.optimizer import Optimizer
 from factsift.training.strategies.base import Strategy
 from factsift.training.systems import NeuralSystem
 
-# Without `epochs`, training takes about this many steps, within these numbers of epochs.
-_STEPS, _FEWEST_EPOCHS, _MOST_EPOCHS = 500, 6, 50
+# Without `epochs`, training takes about this many steps, within `fewest_epochs` and this many epochs.
+_STEPS, _MOST_EPOCHS = 500, 50
 
 
 @dataclass(frozen=True)
@@ -41,54 +47,98 @@ def train_network(
     seed: int = 0,
     device: torch.device | str = "cpu",
     title: str = "Training",
+    checkpoint: Path | None = None,
 ) -> tuple[Network, list[Epoch]]:
     """Returns the network as it was after its best epoch on `dev`, or after the last without one."""
-    rng = np.random.default_rng(seed)
-    vocabulary, table = start_words(dataset, vectors, settings, rng)
-    settings = replace(settings, word_width=table.shape[1])
-    network = system.build(vocabulary, table, dataset.relations, settings, seed).to(device)
-    strategy = system.method.strategy(network, network.packer(dataset), rng)
-    optimizer = Optimizer(network, strategy.learning_rate)
+    network = system.start(dataset, vectors, settings, seed).to(device)
+    strategy = system.method.strategy(network, network.packer(dataset), np.random.default_rng(seed))
+    optimizer, saved = Optimizer(network, strategy.rate_share), Checkpoint(checkpoint)
     judge = None if dev is None else (network.packer(dev), Gold.of_pairs(dev, network.relations))
     steps_per_epoch = math.ceil(strategy.bags_per_epoch / strategy.batch_size)
-    n_epochs = settings.epochs or int(np.clip(round(_STEPS / steps_per_epoch), _FEWEST_EPOCHS, _MOST_EPOCHS))
+    n_epochs = settings.epochs or max(
+        settings.fewest_epochs, min(round(_STEPS / steps_per_epoch), _MOST_EPOCHS)
+    )
 
-    history, best_auc, best_weights = [], -1.0, None
+    history, best_auc, best_weights = [], -1.0, {}
+    if found := saved.read():
+        groups, (epochs, best_auc) = found
+        history, best_weights = [Epoch(**epoch) for epoch in epochs], groups.get("best", {})
+        network.load_state_dict(groups["weights"])
+        optimizer.load_state(groups["optimizer"])
+        strategy.memory = {name: tensor.to(device) for name, tensor in groups.get("strategy", {}).items()}
     with step(title, n_epochs) as advance:
-        for epoch in range(n_epochs):
+        advance(len(history))
+        for epoch in range(len(history), n_epochs):
             start = time.perf_counter()
-            loss, n_rows = _train_epoch(strategy, optimizer, epoch, n_epochs, advance)
+            with threads_for_torch() if network.encoder.has_backbone else nullcontext():
+                loss, n_rows = _train_epoch(strategy, optimizer, seed, epoch, n_epochs, advance)
             auc = judge[1].auc(network.score_packed(judge[0]).pairs) if judge else None
             if auc is not None and auc >= best_auc and not strategy.warming_up:
                 best_auc, best_weights = auc, network.copy_weights()
             history.append(Epoch(loss, auc, n_rows, time.perf_counter() - start))
+            groups = {"weights": network.state_dict(), "best": best_weights}
+            groups |= {"optimizer": optimizer.state(), "strategy": strategy.memory}
+            saved.write(groups, (list(map(asdict, history)), best_auc), is_last=epoch == n_epochs - 1)
     if best_weights:
         network.load_state_dict(best_weights)
     return network.eval(), history
 
 
 def _train_epoch(
-    strategy: Strategy, optimizer: Optimizer, epoch: int, n_epochs: int, advance: Callable[[float], None]
+    strategy: Strategy,
+    optimizer: Optimizer,
+    seed: int,
+    epoch: int,
+    n_epochs: int,
+    advance: Callable[[float], None],
 ) -> tuple[float, int]:
-    network, batches, total = strategy.network, strategy.start_epoch(epoch, n_epochs), 0.0
+    network, (rank, n_processes) = strategy.network, place_among_processes()
+    # An epoch's draws depend on nothing before it, so a checkpoint needs no generator's state. All processes
+    # draw the same batches, and each its own dropout.
+    strategy.rng, noise = np.random.default_rng([seed, epoch]), np.random.default_rng([seed, epoch, rank + 1])
+    batches, total = strategy.start_epoch(epoch, n_epochs), 0.0
+    n_steps = math.ceil(len(batches) / n_processes)
+    network.seed_dropout(noise)
     network.train()
-    for number, (rows, bags) in enumerate(batches):
-        batch = strategy.packer.pack(rows, strategy.rng)
-        words = network.word_vectors(batch).requires_grad_()
-        loss = strategy.loss(network.selector.logits(network.encoder(batch, words), bags), bags)
-        total += loss.item()
+    for number in range(n_steps):
+        rows, bags = batches[(number * n_processes + rank) % len(batches)]
+        batch = strategy.packer.pack(rows, noise)
+        entries = network.table_rows(batch).requires_grad_()
+        total += _add_gradients(strategy, batch, bags, spell(batch, entries))
         if not math.isfinite(total):
             raise _diverged("loss", epoch)
-        loss.backward()
-        assert words.grad is not None
-        share_left = 1 - (epoch + number / len(batches)) / n_epochs if network.settings.falling_rate else 1
-        optimizer.step(batch.words, words.grad, share_left * strategy.rate_factor)
-        advance(1 / len(batches))
+        optimizer.step(batch.words, entries.grad, (epoch + number / n_steps) / n_epochs, strategy.rate_factor)
+        advance(1 / n_steps)
     strategy.end_epoch()
     # Max pooling passes over a NaN, so a finite loss does not prove finite weights.
     if not all(weight.sum().isfinite() for weight in network.state_dict().values()):
         raise _diverged("weights", epoch)
-    return total / len(batches), sum(len(rows) for rows, _ in batches)
+    return total / n_steps, sum(len(rows) for rows, _ in batches)
+
+
+def _add_gradients(strategy: Strategy, batch: Batch, bags: Bags, words: Tensor) -> float:
+    """Returns the loss. With `adversarial_step`, the batch is learnt a second time, each of its words moved
+    that far in the direction that hurts most (Miyato et al. 2017)."""
+    network, distance = strategy.network, strategy.settings.adversarial_step
+
+    def learn(vectors: Tensor) -> float:
+        with torch.autocast("cuda", torch.bfloat16) if _halves(vectors) else nullcontext():
+            sentences = network.encoder(batch, vectors)
+        loss = strategy.loss(network.selector.logits(sentences.float(), bags), bags)
+        loss.backward()
+        return loss.item()
+
+    vectors = words.detach().requires_grad_()
+    loss = learn(vectors)
+    if vectors.grad is not None:  # a transformer has words of its own
+        if distance:
+            learn(vectors + distance * normalize(vectors.grad, dim=1))
+        words.backward(vectors.grad)
+    return loss
+
+
+def _halves(tensor: Tensor) -> bool:
+    return tensor.is_cuda and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 def _diverged(what: str, epoch: int) -> TrainingError:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import logging
 import operator
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,10 +13,11 @@ from factsift.linear.settings import LinearSettings
 from factsift.progress import note
 from factsift.settings import Settings
 from factsift.training.config import Config, read_config
-from factsift.training.systems import neural_systems
+from factsift.training.pretrained import REPOSITORY, fetch_pretrained
+from factsift.training.systems import PRETRAINED, neural_systems
 
 DEFAULT_SYSTEM = "sift"
-CORPUS_VECTORS = "corpus"
+CORPUS_VECTORS, NO_VECTORS = "corpus", "none"
 LINEAR_NAMES = ("mintz", "multir", "mimlre")  # named here, so that only their users wait for scipy
 
 AnySettings = TypeVar("AnySettings", Settings, LinearSettings)
@@ -25,8 +27,9 @@ AnySettings = TypeVar("AnySettings", Settings, LinearSettings)
 class Recipe:
     system: str
     settings: Settings | LinearSettings
-    vectors: str | None  # a path, or CORPUS_VECTORS
+    vectors: str | None  # a path, CORPUS_VECTORS or PRETRAINED
     seed: int
+    first_pass: Recipe | None = None
 
     def describe(self) -> dict[str, Any]:
         """For a report or a saved model, so without the folder that the vectors lay in."""
@@ -60,10 +63,26 @@ def choose_recipe(
         return Recipe(system, change_settings(LinearSettings(), given), None, seed)
     if system not in neural_systems():
         raise unknown_name("system", system, [*neural_systems(), *LINEAR_NAMES])
-    defaults = neural_systems()[system].encoder.defaults
-    if vectors == CORPUS_VECTORS and defaults.names is None:
+    chosen = neural_systems()[system]
+    vectors, defaults = _choose_vectors(vectors, chosen.vectors), chosen.encoder.defaults
+    if vectors == CORPUS_VECTORS and defaults.names is None and not chosen.encoder.has_backbone:
         given.setdefault("names", "joined")
-    return Recipe(system, change_settings(defaults, given), None if vectors is None else str(vectors), seed)
+    recipe = Recipe(system, change_settings(defaults, given), vectors, seed)
+    if chosen.first_pass:
+        first = choose_recipe(chosen.first_pass, None, vectors or NO_VECTORS, seed, given.get("epochs"))
+        return replace(recipe, first_pass=first)
+    return recipe
+
+
+def _choose_vectors(given: str | Path | None, default: str | None) -> str | None:
+    vectors = default if given is None else given
+    if vectors != PRETRAINED or fetch_pretrained():
+        return None if vectors in (None, NO_VECTORS) else str(vectors)
+    problem = f"The word vectors of {REPOSITORY} cannot be fetched from the Hugging Face hub"
+    if given is not None:
+        raise SettingsError(f"{problem}. Check the network, or use --vectors corpus.")
+    logging.getLogger("factsift").warning(f"{problem}, so vectors are learnt from the corpus.")
+    return CORPUS_VECTORS
 
 
 def change_settings(defaults: AnySettings, given: dict[str, Any]) -> AnySettings:

@@ -1,15 +1,21 @@
 """The neural systems by name. To add one, write its module and enter it in a table here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import torch
 
-from factsift.inputs.vocabulary import Vocabulary
+from factsift.errors import SettingsError
+from factsift.inputs.batch import Background
+from factsift.inputs.known_facts import KnownFacts
+from factsift.inputs.vocabulary import start_words
+from factsift.nn.backbone import fetch_backbone
 from factsift.nn.encoders.base import Encoder
 from factsift.nn.encoders.cnn import CNNEncoder, PCNNEncoder
 from factsift.nn.encoders.rnn import BiGRUEncoder, BLSTMEncoder
-from factsift.nn.encoders.sift import SiftEncoder
+from factsift.nn.encoders.sift import DeepEncoder, SiftEncoder
+from factsift.nn.encoders.transformer import TransformerEncoder
 from factsift.nn.network import Network
 from factsift.nn.selectors.att import AttentionSelector
 from factsift.nn.selectors.avg import AverageSelector
@@ -18,13 +24,15 @@ from factsift.nn.selectors.c2sa import CrossBagDotSelector, CrossBagSelector
 from factsift.nn.selectors.crsa import CrossRelationSelector
 from factsift.nn.selectors.one import OneSelector
 from factsift.nn.selectors.sift import SiftSelector
-from factsift.records import Array
+from factsift.records import Array, Dataset, Vectors
 from factsift.settings import Settings
 from factsift.training.strategies.base import Strategy
 from factsift.training.strategies.pairs import PairStrategy
 from factsift.training.strategies.reinforcement import ReinforcementStrategy
 from factsift.training.strategies.soft_labels import SoftLabelStrategy
 from factsift.training.strategies.superbags import SuperbagStrategy
+
+PRETRAINED = "pretrained"
 
 
 @dataclass(frozen=True)
@@ -38,16 +46,34 @@ class Method:
 class NeuralSystem:
     encoder: Any  # a subclass of Encoder
     method: Method
+    vectors: str | None = None  # those that it starts from by default
+    first_pass: str | None = None  # the system whose candidates it judges again
+
+    def start(self, dataset: Dataset, vectors: Vectors | None, settings: Settings, seed: int) -> Network:
+        """An untrained network for this data, with whatever is pretrained in place."""
+        vocabulary, table = start_words(dataset, vectors, settings, np.random.default_rng(seed))
+        backbone, weights = fetch_backbone(settings.backbone) if self.encoder.has_backbone else (None, {})
+        if backbone and settings.max_length > (longest := backbone.max_pieces - 4):
+            raise SettingsError(f"With this backbone the setting max_length must be {longest} or less.")
+        background = Background(
+            vocabulary, KnownFacts.of(dataset) if settings.known_facts else None, backbone
+        )
+        network = self.build(
+            background, table, dataset.relations, replace(settings, word_width=table.shape[1]), seed
+        )
+        if backbone:
+            network.get_submodule("encoder.backbone").load_state_dict(weights)
+        return network
 
     def build(
-        self, vocabulary: Vocabulary, table: Array, relations: list[str], settings: Settings, seed: int
+        self, background: Background, table: Array, relations: list[str], settings: Settings, seed: int
     ) -> Network:
         attends = issubclass(self.encoder, self.method.word_attention)
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
-            encoder = self.encoder(settings, word_attention=attends)
+            encoder = self.encoder(settings, background, word_attention=attends)
             selector = self.method.selector(encoder.width, len(relations), settings)
-        return Network(encoder, selector, torch.from_numpy(table), vocabulary, relations, settings)
+        return Network(encoder, selector, torch.from_numpy(table), background, relations, settings)
 
 
 ENCODERS: dict[str, type[Encoder]] = {
@@ -55,6 +81,7 @@ ENCODERS: dict[str, type[Encoder]] = {
     "pcnn": PCNNEncoder,
     "bigru": BiGRUEncoder,
     "blstm": BLSTMEncoder,
+    "transformer": TransformerEncoder,
 }
 
 # Yuan's recurrent systems keep the word attention of blstm+2att.
@@ -73,7 +100,8 @@ METHODS: dict[str, Method] = {
 }
 
 WHOLE_SYSTEMS: dict[str, NeuralSystem] = {
-    "sift": NeuralSystem(SiftEncoder, Method(SiftSelector, PairStrategy)),
+    "sift": NeuralSystem(SiftEncoder, Method(SiftSelector, PairStrategy), PRETRAINED),
+    "sift-deep": NeuralSystem(DeepEncoder, Method(SiftSelector, PairStrategy), PRETRAINED, first_pass="sift"),
 }
 
 

@@ -1,6 +1,7 @@
 """A recipe to a trained scorer, whether neural or linear."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -8,7 +9,9 @@ import torch
 from factsift.bags.split import dev_mask
 from factsift.errors import TrainingError
 from factsift.evaluation.held_out import Gold
-from factsift.records import Dataset, Scorer, StorableScorer, Vectors
+from factsift.nn.cascade import Cascade
+from factsift.nn.network import Network
+from factsift.records import Array, Dataset, Scorer, StorableScorer, Vectors
 from factsift.runtime import n_threads
 from factsift.settings import Settings
 from factsift.training.loop import Epoch, train_network
@@ -25,6 +28,7 @@ class Trainer:
     recipe: Recipe
     vectors: Vectors | None
     device: torch.device
+    checkpoints: Path | None = None  # a folder for this recipe and data alone. Training goes on from it
 
     def fit(self, dataset: Dataset, dev: Dataset | None, title: str) -> tuple[StorableScorer, list[Epoch]]:
         recipe = self.recipe
@@ -34,16 +38,11 @@ class Trainer:
             )
         scorer: StorableScorer
         if isinstance(recipe.settings, Settings):
-            scorer, history = train_network(
-                neural_systems()[recipe.system],
-                dataset,
-                recipe.settings,
-                dev=dev,
-                vectors=self.vectors,
-                seed=recipe.seed,
-                device=self.device,
-                title=title,
-            )
+            network, history = self._fit_network(recipe, dataset, dev, title)
+            scorer = network
+            if recipe.first_pass:
+                first, _ = self._fit_network(recipe.first_pass, dataset, dev, f"{title}, first pass")
+                scorer = Cascade(first, network)
         else:
             from factsift.linear.systems import train_linear
 
@@ -54,11 +53,36 @@ class Trainer:
         _require_learning(scorer, dataset, recipe.system)
         return scorer, history
 
+    def _fit_network(
+        self, recipe: Recipe, dataset: Dataset, dev: Dataset | None, title: str
+    ) -> tuple[Network, list[Epoch]]:
+        assert isinstance(recipe.settings, Settings)
+        return train_network(
+            neural_systems()[recipe.system],
+            dataset,
+            recipe.settings,
+            dev=dev,
+            vectors=self.vectors,
+            seed=recipe.seed,
+            device=self.device,
+            title=title,
+            checkpoint=self.checkpoints and self.checkpoints / f"{title}.safetensors",
+        )
+
+
+def training_part(dataset: Dataset, is_held_out: Array) -> Dataset:
+    """The other pairs, and no fact about a held-out pair, since a network may read the known facts."""
+    width, facts = len(dataset.entities.ids), dataset.facts
+    head, tail = (side[is_held_out].astype(np.int64) for side in (dataset.pairs.head, dataset.pairs.tail))
+    hidden = np.append(head * width + tail, tail * width + head)
+    facts = facts[~np.isin(facts[:, 0].astype(np.int64) * width + facts[:, 2], hidden)]
+    return replace(dataset.select(np.flatnonzero(~is_held_out)), facts=facts)
+
 
 def hold_out(dataset: Dataset) -> tuple[Dataset, Dataset | None]:
     """Training and dev pairs. Data so small that one of them would have no fact is not split."""
     is_dev = dev_mask(dataset)
-    training, dev = dataset.select(np.flatnonzero(~is_dev)), dataset.select(np.flatnonzero(is_dev))
+    training, dev = training_part(dataset, is_dev), dataset.select(np.flatnonzero(is_dev))
     return (training, dev) if len(training.labels) and len(dev.labels) else (dataset, None)
 
 

@@ -11,14 +11,15 @@ from factsift.settings import Settings
 
 
 class Encoder(nn.Module):
-    """`forward(batch, words)` gives `(n_rows, width)`, where `words` holds the vectors of `batch.words`.
+    """`forward(batch, words)` gives `(n_rows, width)`, where `words` holds the batch's word vectors.
 
-    A subclass is made with `(settings, word_attention=...)`. A row's vector depends on no other row.
-    A token is its word vector joined with an embedding of its distance to the head and one
+    A subclass is made with `(settings, background, word_attention=...)`. A row's vector depends on no
+    other row. A token is its word vector joined with an embedding of its distance to the head and one
     of its distance to the tail (Yang, section 3.2).
     """
 
     defaults: ClassVar[Settings] = Settings()
+    has_backbone: ClassVar[bool] = False
     width: int
 
     def __init__(self, settings: Settings) -> None:

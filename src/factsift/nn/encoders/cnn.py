@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from factsift.inputs.batch import Batch
+from factsift.inputs.batch import Background, Batch
 from factsift.kernels.convolution import convolve_and_pool, pooled_gradients
 from factsift.kernels.simd import LANES, padded
 from factsift.nn.encoders.base import Encoder
@@ -26,7 +26,7 @@ class CNNEncoder(Encoder):
 
     cut_columns: ClassVar[list[int]] = [0, 3]
 
-    def __init__(self, settings: Settings, *, word_attention: bool) -> None:
+    def __init__(self, settings: Settings, background: Background, *, word_attention: bool) -> None:
         super().__init__(settings)
         self.width = settings.hidden_width * (len(self.cut_columns) - 1)
         # Small, because the largest of many values would start tanh where it is flat.

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
-from factsift.inputs.batch import Batch
+from factsift.inputs.batch import Background, Batch
 from factsift.kernels.simd import HAS_BFLOAT16
 from factsift.nn.encoders.base import Encoder
 from factsift.nn.encoders.recurrence import Schedule, run_both_ways
@@ -27,7 +27,7 @@ class RecurrentEncoder(Encoder):
     defaults = Settings(learning_rate=0.01, recurrent_rate_share=0.15)
     cell: ClassVar[type[nn.GRU | nn.LSTM]]
 
-    def __init__(self, settings: Settings, *, word_attention: bool) -> None:
+    def __init__(self, settings: Settings, background: Background, *, word_attention: bool) -> None:
         super().__init__(settings)
         self.width = settings.hidden_width
         self.rnn = self.cell(self.token_width, self.width, bidirectional=True)

@@ -1,30 +1,50 @@
-"""The encoder of `sift`: what the sentence says, and apart from that, what the two names suggest."""
+"""The encoders of `sift` and `sift-deep`: what the sentence says and, apart, what the names suggest."""
+
+from dataclasses import replace
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from factsift.inputs.batch import Batch
-from factsift.nn.encoders.base import name_vectors
+from factsift.inputs.batch import Background, Batch
 from factsift.nn.encoders.cnn import PCNNEncoder
-from factsift.nn.segments import beside
+from factsift.nn.encoders.names import NameFeatures
+from factsift.nn.encoders.transformer import TransformerEncoder
 from factsift.settings import Settings
 
 
 class SiftEncoder(PCNNEncoder):
-    """A PCNN vector, followed by `name_width` features of the names and their types.
+    """A PCNN that sees each name's type in its place, followed by the features of the names."""
 
-    The PCNN sees each name's type in its place. The features are one ReLU layer over the two names' mean
-    word vectors and the vectors of the two types.
-    """
+    defaults = Settings(
+        word_width=96,
+        names="hidden",
+        case_marks=True,
+        corpus_vectors="counts",
+        known_facts=True,
+        dropout=0.35,
+        word_dropout=0.05,
+        adversarial_step=0.3,
+        max_bag_size=16,
+    )
 
-    defaults = Settings(names="hidden", word_dropout=0.1, max_bag_size=16)
-
-    def __init__(self, settings: Settings, *, word_attention: bool) -> None:
-        super().__init__(settings, word_attention=word_attention)
+    def __init__(self, settings: Settings, background: Background, *, word_attention: bool) -> None:
+        super().__init__(settings, background, word_attention=word_attention)
         self.width += settings.name_width
-        self.names = nn.Linear(4 * settings.word_width, settings.name_width)
+        self.names = NameFeatures(settings, background)
 
     def forward(self, batch: Batch, words: Tensor) -> Tensor:
-        types = words.index_select(0, beside(batch.stand_in_ids.ravel(), words)).view(len(batch.cuts), -1)
-        names = self.names(torch.cat([name_vectors(batch, words), types], 1)).relu()
-        return torch.cat([super().forward(batch, words), names], 1)
+        return torch.cat([super().forward(batch, words), self.names.of(batch, words)], 1)
+
+
+class DeepEncoder(TransformerEncoder):
+    """The transformer's vector, followed by the features of the names."""
+
+    defaults = replace(TransformerEncoder.defaults, names="typed", known_facts=True)
+
+    def __init__(self, settings: Settings, background: Background, *, word_attention: bool) -> None:
+        super().__init__(settings, background, word_attention=word_attention)
+        self.width += settings.name_width
+        self.names = NameFeatures(settings, background)
+
+    def forward(self, batch: Batch, words: Tensor) -> Tensor:
+        return torch.cat([super().forward(batch, words), self.names.of(batch, words)], 1)

@@ -26,6 +26,8 @@ class Selector(nn.Module):
     selector says otherwise, a bag's score is the largest of its sentences' probabilities.
     """
 
+    judges_wording = False  # whether it has `score_wording`
+
     def __init__(self, width: int, n_relations: int, settings: Settings) -> None:
         super().__init__()
         self.output = nn.Linear(width, n_relations)
@@ -45,6 +47,10 @@ class Selector(nn.Module):
     def score_rows(self, readings: Tensor) -> Tensor:
         """`(n_rows, n_relations)`, from 0 to 1."""
         return readings.softmax(1)
+
+    def score_wording(self, readings: Tensor) -> Tensor:
+        """`score_rows`, blind to the names."""
+        raise NotImplementedError
 
     def score_bags(self, readings: Tensor, bags: Segments) -> Tensor:
         """`(n_bags, n_relations)`, from 0 to 1."""

@@ -9,6 +9,10 @@ from factsift.nn.segments import Segments, beside
 from factsift.nn.selectors.base import Selector
 from factsift.settings import Settings
 
+# The sentences of a bag share its odds, so one that is judged on its own has too little.
+_ROW_LIFT = 1.0
+_ROW_NAME_SHARE = 2 / 3
+
 
 class SiftSelector(Selector):
     """Two judges, each with its own loss: one reads only the wording, the other the names too.
@@ -16,6 +20,8 @@ class SiftSelector(Selector):
     For each, the odds of a bag are the sum of its sentences' odds: `p = sigmoid(logsumexp_i o_i)`. A score is
     `p_wording ** (1 - name_share) * p_both ** name_share`, so names alone cannot lift a pair to the top.
     """
+
+    judges_wording = True
 
     def __init__(self, width: int, n_relations: int, settings: Settings) -> None:
         super().__init__(width, n_relations, settings)
@@ -38,13 +44,19 @@ class SiftSelector(Selector):
         return torch.addmm(bias, sentences, weights.T).view(len(sentences), 2, -1)
 
     def score_rows(self, readings: Tensor) -> Tensor:
-        wording, both = nn.functional.logsigmoid(readings[:, :, 1:]).unbind(1)
-        scores = wording.lerp(both, self.settings.name_share).exp()
-        return torch.cat([1 - scores.amax(1, keepdim=True), scores], 1)
+        return _blend(readings + _ROW_LIFT, _ROW_NAME_SHARE * self.settings.name_share)
+
+    def score_wording(self, readings: Tensor) -> Tensor:
+        return _blend(readings + _ROW_LIFT, 0)
 
     def score_bags(self, readings: Tensor, bags: Segments) -> Tensor:
         # Training saw samples of large bags. Scaled to a sample's size, sheer number adds no more odds.
         excess = np.log(np.maximum(np.diff(bags.offsets) / self.settings.max_bag_size, 1))
-        return self.score_rows(
-            bags.logsumexp(readings) - beside(excess, readings).to(readings.dtype)[:, None, None]
-        )
+        logits = bags.logsumexp(readings) - beside(excess, readings).to(readings.dtype)[:, None, None]
+        return _blend(logits, self.settings.name_share)
+
+
+def _blend(logits: Tensor, name_share: float) -> Tensor:
+    wording, both = nn.functional.logsigmoid(logits[:, :, 1:]).unbind(1)
+    scores = wording.lerp(both, name_share).exp()
+    return torch.cat([1 - scores.amax(1, keepdim=True), scores], 1)

@@ -12,6 +12,7 @@ from factsift.nn.network import Network
 from factsift.nn.segments import beside
 from factsift.progress import note
 from factsift.records import Array, Dataset, offsets_of, owners_of, take_parts
+from factsift.runtime import place_among_processes
 
 _SMALLEST_BATCH, _FULL_BATCH = 16, 160
 
@@ -73,9 +74,13 @@ class Strategy:
         # so the layers' rate shrinks with the root of the size.
         fitting = int(np.clip(self.bags_per_epoch // 50, _SMALLEST_BATCH, _FULL_BATCH))
         self.batch_size = self.settings.batch_size or fitting
-        self.learning_rate = self.settings.learning_rate
-        if not self.settings.batch_size:
-            self.learning_rate *= (fitting / _FULL_BATCH) ** 0.5
+        self.rate_share = 1.0 if self.settings.batch_size else (fitting / _FULL_BATCH) ** 0.5
+        self.memory: dict[str, Tensor] = {}  # what it carries from one epoch to the next
+
+    @property
+    def bags_per_process(self) -> int:
+        """A process's part of a batch."""
+        return max(1, self.batch_size // place_among_processes()[1])
 
     def make_bags(self, dataset: Dataset) -> TrainingBags:
         return bags_by_fact(dataset)
@@ -96,9 +101,14 @@ class Strategy:
         return list(self.batches(self.bags.sample(self.settings.max_bag_size, self.rng)))
 
     def batches(self, bags: TrainingBags) -> Iterator[tuple[Array, Bags]]:
-        order = self.rng.permutation(len(bags))
-        for start in range(0, len(order), self.batch_size):
-            batch = bags.take(order[start : start + self.batch_size])
+        order, size = self.rng.permutation(len(bags)), self.bags_per_process
+        if self.network.encoder.has_backbone:
+            # Bags that share a sentence lie together, since it is read once for a whole batch.
+            sentences, starts = self.packer.dataset.rows.sentence, bags.offsets[order]
+            picked = sentences[bags.rows[self.rng.integers(starts, bags.offsets[order + 1])]]
+            order = order[np.argsort(self.rng.permutation(picked.max() + 1)[picked], kind="stable")]
+        for start in range(0, len(order), size):
+            batch = bags.take(order[start : start + size])
             yield batch.rows, Bags(batch.offsets, batch.labels)
 
     def loss(self, logits: Tensor, bags: Bags) -> Tensor:

@@ -11,11 +11,14 @@ from factsift.nn.segments import beside
 from factsift.records import Array, Dataset, owners_of, take_parts
 from factsift.training.strategies.base import Strategy, TrainingBags
 
+_TRUST = 3  # the weight of a verdict, where a distant label has 1
+
 
 class PairStrategy(Strategy):
     """One bag for each pair, with all its relations, and a binary loss for each relation.
 
     An epoch has every labelled pair, and a new sample of at most `na_ratio` times as many other pairs.
+    A pair with a verdict is in every epoch, and its judged relation weighs more.
     """
 
     def make_bags(self, dataset: Dataset) -> TrainingBags:
@@ -23,6 +26,8 @@ class PairStrategy(Strategy):
         self._relations = dataset.labels[:, 1]
         self._label_offsets = np.searchsorted(dataset.labels[:, 0], np.arange(n_pairs + 1))
         self._labelled = np.diff(self._label_offsets) > 0
+        self._judged = dataset.locate(dataset.verdicts[:, :3])
+        self._labelled[self._judged[:, 0]] = True
         n_labelled = int(self._labelled.sum())
         self._n_sampled = min(n_pairs - n_labelled, round(n_labelled * self.settings.na_ratio))
         # A bag's label here is its pair, which `batches` turns into the pair's relations.
@@ -38,9 +43,16 @@ class PairStrategy(Strategy):
             places, offsets = take_parts(self._label_offsets, batch.labels)
             targets = np.zeros((len(batch.labels), len(self.network.relations)), np.float32)
             targets[owners_of(offsets), self._relations[places]] = 1
-            yield rows, Bags(batch.offsets, targets)
+            weights = np.ones_like(targets)
+            judged, verdicts = np.nonzero(batch.labels[:, None] == self._judged[:, 0])
+            weights[judged, self._judged[verdicts, 1]] = _TRUST
+            yield rows, Bags(batch.offsets, targets, weights=weights)
 
     def loss(self, logits: Tensor, bags: Bags) -> Tensor:
+        assert bags.weights is not None
         logits = logits[:, :, 1:]
-        targets = beside(bags.labels, logits)[:, None, 1:].to(logits.dtype).expand_as(logits)
-        return binary_cross_entropy_with_logits(logits, targets, reduction="sum") / (2 * len(logits))
+        targets, weights = (
+            beside(part, logits)[:, None, 1:].to(logits.dtype).expand_as(logits)
+            for part in (bags.labels, bags.weights)
+        )
+        return binary_cross_entropy_with_logits(logits, targets, weights, reduction="sum") / (2 * len(logits))

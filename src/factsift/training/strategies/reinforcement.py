@@ -31,15 +31,14 @@ class ReinforcementStrategy(Strategy):
         self._names -= self._names.mean(0)
         self._labels = self.bags.labels[owners_of(self.bags.offsets)]
         self._target: dict[str, Tensor] = {}
-        self.policy: Tensor | None = None
 
     def batches_of_epoch(self) -> list[tuple[Array, Bags]]:
         if self.warming_up:
             return super().batches_of_epoch()
         environment, settings = self._environment(), self.settings
-        target = self._pretrain(environment) if self.policy is None else self.policy
+        target = self.memory["policy"] if self.memory else self._pretrain(environment)
         self.rate_factor = settings.joint_rate_factor
-        self.policy = target.lerp(self._improve(target, environment), settings.target_rate)
+        self.memory["policy"] = target.lerp(self._improve(target, environment), settings.target_rate)
         self._target = self.network.copy_weights()
         kept = environment.clean(target)
         # Dropping a whole relation raises the reward as well, and would leave nothing to learn it from.

@@ -27,8 +27,8 @@ class SuperbagStrategy(Strategy):
             np.flatnonzero((labels == 0) | (ranks % self.settings.superbag_size == 0)), len(bags)
         )
         order = self.rng.permutation(len(offsets) - 1)
-        for start in range(0, len(order), self.batch_size):
-            places, superbags = take_parts(offsets, order[start : start + self.batch_size])
+        for start in range(0, len(order), self.bags_per_process):
+            places, superbags = take_parts(offsets, order[start : start + self.bags_per_process])
             batch = bags.take(members[places])
             yield batch.rows, Bags(batch.offsets, batch.labels, superbags)
 

@@ -1,0 +1,54 @@
+"""Words as sums of rows of the word table, so that rare and unseen words have a vector too."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from factsift.kernels.packing import renumber
+from factsift.records import Array, offsets_of, take_parts
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+MAX_PIECES = 8  # of one word. The rest of a longer one is ignored
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """Word `i` is the sum of `weights[j] * table[rows[j]]` for `j` in `offsets[i]:offsets[i + 1]`."""
+
+    rows: Array
+    weights: Array
+    offsets: Array
+
+    def take(self, words: Array, n_rows: int) -> tuple[Array, Spelling]:
+        """The distinct rows that these words use, and their spelling in places among those rows."""
+        places, offsets = take_parts(self.offsets, words)
+        distinct, rows = renumber(self.rows[places], n_rows)
+        return distinct, Spelling(rows, self.weights[places], offsets)
+
+
+@lru_cache(maxsize=4)
+def open_tokenizer(description: str) -> Tokenizer:
+    """From the content of a `tokenizer.json`."""
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_str(description)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+@lru_cache(maxsize=2)  # the folds of a dataset share its words
+def split_words(description: str, words: tuple[str, ...]) -> tuple[Array, Array]:
+    """The tokenizer's ids for each word's pieces, and their offsets. A word may have none."""
+    # The space makes a byte-level tokenizer give the pieces that begin a word. Others ignore it.
+    spaced = [f" {word}" for word in words]
+    found = open_tokenizer(description).encode_batch_fast(spaced, add_special_tokens=False)
+    pieces = [encoding.ids[:MAX_PIECES] for encoding in found]
+    return np.fromiter(chain.from_iterable(pieces), np.int32), offsets_of(list(map(len, pieces)))
