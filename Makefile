@@ -25,5 +25,5 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	touch $@
 
 $(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) ".[dev,gensim,rdf,spacy,transformers]"
+	$(INSTALL) ".[dev,dask,gensim,rdf,spacy,transformers]"
 	touch $@ $(VENV)/.installed

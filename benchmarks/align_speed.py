@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measuring import factsift
+from process_tree import measure
 
 SYLLABLES = [
     first + vowel + last for first in "bcdfghjklmnprstvwz" for vowel in "aeiou" for last in ["", *"lnrs"]
@@ -41,7 +41,7 @@ def main(data: Path, names: int, repeats: int) -> None:
     wiki = data / "wiki"
     n_characters = count_characters(wiki / "corpus")
     with TemporaryDirectory() as scratch:
-        longer, out = Path(scratch, "entities.csv"), Path(scratch, "dataset")
+        longer = Path(scratch, "entities.csv")
         with longer.open("w", encoding="utf-8") as file:
             file.write((wiki / "entities.csv").read_text("utf-8"))
             file.writelines(f"/x/{number},{name}\n" for number, name in enumerate(invented_names(names)))
@@ -53,10 +53,10 @@ def main(data: Path, names: int, repeats: int) -> None:
                 wiki / "facts.csv",
                 "--entities",
                 table,
-                "--out",
-                out,
             )
-            cost = min((factsift(*arguments) for _ in range(repeats)), key=lambda cost: cost.seconds)
+            # A new folder each time, or the finished shards would be used again.
+            outs = (Path(scratch, f"{label} {repeat}") for repeat in range(repeats))
+            cost = min((measure([*arguments, "--out", out]) for out in outs), key=lambda cost: cost.seconds)
             print(
                 f"{label}: {cost.seconds:.1f} s, {n_characters / cost.seconds / 1e6:.1f} million characters "
                 f"a second, {cost.megabytes:,.0f} MB",

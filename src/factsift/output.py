@@ -1,29 +1,31 @@
 """Write aside, then move into place, and never overwrite a file that factsift did not write.
 
 Beside each file that it writes, factsift leaves the file's digest in a hidden `.factsift` folder. A file
-with no digest there, or with other content since, belongs to the user.
+with no digest there, or with other content since, belongs to the user. That folder also has each
+output's work folder, which one command at a time holds a lock on.
 """
 
+import errno
 import hashlib
 import os
 import shutil
 import signal
-import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from factsift.errors import OutputError
+from factsift.paths import as_path, is_path, is_remote, store_of
 
-_RECEIPTS = ".factsift"
+_RECEIPTS, _STAGE = ".factsift", ".factsift-stage"
 
 
 @contextmanager
 def staged_file(target: Path) -> Iterator[Path]:
     """A path to write to, which becomes `target` when the block ends without an error."""
     _refuse_foreign(target)
-    with _stage(target.parent) as stage:
+    with _stage(target, target.parent / _RECEIPTS / f"{target.name}.work") as stage:
         yield stage / target.name
         _publish(stage, target.parent, stale=[])
 
@@ -35,22 +37,20 @@ def staged_folder(target: Path, entries: Iterable[str]) -> Iterator[Path]:
     `entries` are the paths within it that will be written. They are checked on entering, so that a
     clash is known before the work is done. Other files in `target` stay as they are.
     """
-    files = [target / entry for entry in entries]
-    for file in files:
+    files = {entry: target / entry for entry in entries}
+    for file in files.values():
         _refuse_foreign(file)
-    with _stage(target) as stage:
+    with _stage(target, target / _RECEIPTS / "work") as stage:
         yield stage
-        _publish(
-            stage, target, stale=[file for file in files if not (stage / file.relative_to(target)).exists()]
-        )
+        _publish(stage, target, stale=[file for entry, file in files.items() if not (stage / entry).exists()])
 
 
 def optional_file(target: str | Path | None, *inputs: object) -> AbstractContextManager[Path | None]:
     """`staged_file`, or None without a target. The target may not be one of the job's `inputs`."""
     if target is None:
         return nullcontext()
-    _refuse_inputs([Path(target)], inputs)
-    return staged_file(Path(target))
+    _refuse_inputs([as_path(target)], inputs)
+    return staged_file(as_path(target))
 
 
 def optional_folder(
@@ -59,8 +59,13 @@ def optional_folder(
     """The same for `staged_folder`."""
     if target is None:
         return nullcontext()
-    _refuse_inputs([Path(target, entry) for entry in entries], inputs)
-    return staged_folder(Path(target), entries)
+    _refuse_inputs([as_path(target) / entry for entry in entries], inputs)
+    return staged_folder(as_path(target), entries)
+
+
+def work_folder(staged: Path) -> Path:
+    """Where the command that is writing `staged` may keep work for its next run."""
+    return next(path for path in (staged, *staged.parents) if path.name == _STAGE).parent
 
 
 def spare_name(target: Path) -> str:
@@ -84,40 +89,96 @@ def _refuse_inputs(targets: list[Path], inputs: Iterable[object]) -> None:
     targets = [target for target in targets if target.is_file()]
     for source in inputs if targets else ():
         for path in source if isinstance(source, list | tuple) else [source]:
-            # Not Path.is_file, which raises on a long text.
-            is_file = isinstance(path, str | os.PathLike) and os.path.isfile(path)  # noqa: PTH113
-            if is_file and any(target.samefile(str(path)) for target in targets):
+            if is_path(path) and any(_is_same(target, path) for target in targets):
                 raise OutputError(
                     f"{path} is an input, and the output would replace it. Choose another place."
                 )
 
 
+def _is_same(target: Path, source: str | Path) -> bool:
+    if is_remote(target):
+        return str(target) == str(source)
+    # Not Path.is_file, which raises on a long text.
+    return os.path.isfile(str(source)) and target.samefile(str(source))  # noqa: PTH113
+
+
 @contextmanager
-def _stage(folder: Path) -> Iterator[Path]:
-    # On the target's own file system, since only there is a move atomic.
-    home = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+def _stage(target: Path, home: Path) -> Iterator[Path]:
+    """`home` is on the target's own file system, since only there is a move atomic."""
+    if is_remote(home):  # a store has no locks, and no files to map
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        home = cache / "factsift" / hashlib.sha256(str(home).encode()).hexdigest()[:32]
     try:
-        with tempfile.TemporaryDirectory(prefix=".factsift-stage-", dir=home) as stage:
-            yield Path(stage)
+        with _locked(home.absolute(), target):
+            stage = home.absolute() / _STAGE
+            shutil.rmtree(stage, ignore_errors=True)  # what a kill left
+            stage.mkdir()
+            try:
+                yield stage
+            finally:
+                shutil.rmtree(stage, ignore_errors=True)
     except OSError as error:
-        raise OutputError(f"{folder}: cannot write here: {error.strerror}. Choose another place.") from error
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        fix = (
+            "Free some space and repeat the command, which then goes on"
+            if is_full
+            else "Choose another place"
+        )
+        raise OutputError(f"{target}: cannot write here: {error.strerror or error}. {fix}.") from error
+
+
+@contextmanager
+def _locked(home: Path, target: Path) -> Iterator[None]:
+    """The system lifts the lock when its process ends, however that happens."""
+    import filelock
+
+    made = [path for path in (home, *home.parents) if path == home or not path.exists()]
+    lock = filelock.FileLock(home / "lock", timeout=0)
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except filelock.Timeout as error:
+        raise OutputError(
+            f"{target}: another factsift command is writing this. Wait for it, or choose another place."
+        ) from error
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            (home / "lock").unlink()  # while it is held: whoever has opened it meanwhile tries again
+        lock.release()
+        with suppress(OSError):
+            for folder in made:
+                folder.rmdir()
 
 
 def _publish(stage: Path, folder: Path, stale: list[Path]) -> None:
-    moves = {file: folder / file.relative_to(stage) for file in sorted(stage.rglob("*")) if file.is_file()}
+    files = [file for file in sorted(stage.rglob("*")) if file.is_file()]
+    moves = {file: folder / file.relative_to(stage).as_posix() for file in files}
     digests = {file: _digest(file) for file in moves}
     for target in [*moves.values(), *stale]:
         _refuse_foreign(target)
     with _uninterrupted():
         for file, target in moves.items():
-            _receipt(target).parent.mkdir(parents=True, exist_ok=True)
-            # Earlier digests stay valid, so that a kill before the move does not disown the earlier file.
-            with _receipt(target).open("a") as receipt:
-                print(digests[file], file=receipt)
+            _add_receipt(_receipt(target), digests[file])
         for file, target in moves.items():
-            shutil.move(file, target)
+            if is_remote(target):
+                store, name = store_of(target)
+                store.put_file(str(file), name)
+            else:
+                shutil.move(file, target)
         for target in stale:
             target.unlink(missing_ok=True)
+
+
+def _add_receipt(receipt: Path, digest: str) -> None:
+    """Earlier digests stay valid, so that a kill before the move does not disown the earlier file."""
+    receipt.parent.mkdir(parents=True, exist_ok=True)
+    if is_remote(receipt):  # few stores can append
+        receipt.write_text(f"{receipt.read_text() if receipt.is_file() else ''}{digest}\n")
+    else:
+        with receipt.open("a") as lines:
+            print(digest, file=lines)
 
 
 def _refuse_foreign(target: Path) -> None:

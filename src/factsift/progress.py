@@ -5,12 +5,14 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 _displays: list[Progress] = []
+_is_hushed = ContextVar("is_hushed", default=False)
 
 
 @contextmanager
@@ -39,7 +41,7 @@ def show_progress() -> Iterator[None]:
 @contextmanager
 def step(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
     """One long step. Call the yielded function with the amount of `total` that was just done."""
-    if not _displays:
+    if not _displays or _is_hushed.get():
         yield lambda amount: None
         return
     display, start = _displays[-1], time.perf_counter()
@@ -53,6 +55,16 @@ def step(description: str, total: float | None = None) -> Iterator[Callable[[flo
             display.stop()  # or it would draw over the results
     if (seconds := time.perf_counter() - start) >= 1:
         note(f"{description}: {seconds:.1f} s")
+
+
+@contextmanager
+def hushed() -> Iterator[None]:
+    """Hide the steps inside the block, which are small parts of one that is shown."""
+    token = _is_hushed.set(True)
+    try:
+        yield
+    finally:
+        _is_hushed.reset(token)
 
 
 def note(message: str) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol
@@ -14,6 +14,23 @@ Array = NDArray[Any]
 
 NA = "NA"
 """The name of relation 0 in every relation list: no known relation."""
+
+BLOCK = 1 << 18
+"""How many items of an array that grows with the corpus are worked on at a time."""
+
+
+def blocks(length: int, size: int | None = None) -> Iterator[slice]:
+    size = size or BLOCK
+    return (slice(start, min(start + size, length)) for start in range(0, length, size))
+
+
+def runs_of(offsets: Array, size: int) -> Iterator[slice]:
+    """Runs of whole parts with at most `size` items, or one part if that alone has more."""
+    start = 0
+    while start < len(offsets) - 1:
+        end = max(start + 1, int(offsets.searchsorted(offsets[start] + size, side="right")) - 1)
+        yield slice(start, end)
+        start = end
 
 
 def plain_spelling(name: str) -> str:
@@ -40,6 +57,13 @@ def take_parts(offsets: Array, parts: Array) -> tuple[Array, Array]:
     return np.arange(taken[-1]) + np.repeat(offsets[parts] - taken[:-1], sizes), taken
 
 
+def gather_parts(items: Array, offsets: Array, parts: Array) -> tuple[Array, Array]:
+    """`take_parts` with the items themselves. For long parts, since it makes no index of the items."""
+    starts, ends, view = offsets[parts], offsets[parts + 1], items.data
+    joined = bytearray().join(map(view.__getitem__, map(slice, starts.tolist(), ends.tolist())))
+    return np.frombuffer(joined, items.dtype), offsets_of(ends - starts)
+
+
 @dataclass(frozen=True)
 class Texts:
     """Many strings as one array of UTF-8, which can be memory-mapped."""
@@ -57,6 +81,9 @@ class Texts:
 
     def __getitem__(self, index: int) -> str:
         return self.data[self.offsets[index] : self.offsets[index + 1]].tobytes().decode()
+
+    def take(self, indices: Array) -> Texts:
+        return Texts(*gather_parts(self.data, self.offsets, indices))
 
 
 @dataclass
@@ -76,6 +103,18 @@ class Tally:
         if n and examples:
             self.examples[reason] = [*self.examples.get(reason, []), *examples][:3]
 
+    def add(self, later: Tally) -> None:
+        for what, n in later.counts.items():
+            self.count(what, n)
+        for reason, n in later.dropped.items():
+            self.drop(reason, n, examples=later.examples.get(reason, ()))
+
+    def take(self) -> Tally:
+        """What has been counted so far. This tally starts afresh."""
+        taken = replace(self)
+        self.counts, self.dropped, self.examples = {}, {}, {}
+        return taken
+
 
 @dataclass(frozen=True)
 class Entities:
@@ -86,6 +125,16 @@ class Entities:
     types: list[str]  # "" where unknown
     aliases: list[tuple[int, str]]  # (entity, a further name)
     proposed: list[int] = field(default_factory=list)  # those that the text names and no table lists
+
+    def take(self, entities: Array) -> Entities:
+        """Only these, which are distinct, under new numbers."""
+        numbers = {entity: number for number, entity in enumerate(entities.tolist())}
+        ids, names, types = (
+            [each[entity] for entity in numbers] for each in (self.ids, self.names, self.types)
+        )
+        aliases = [(numbers[entity], alias) for entity, alias in self.aliases if entity in numbers]
+        proposed = [numbers[entity] for entity in self.proposed if entity in numbers]
+        return Entities(ids, names, types, aliases, proposed)
 
 
 @dataclass(frozen=True)
@@ -115,7 +164,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.sentence)
 
-    def take(self, rows: Array) -> Rows:
+    def take(self, rows: Array | slice) -> Rows:
         return Rows(self.sentence[rows], self.token_spans[rows], self.text_spans[rows])
 
 
@@ -157,19 +206,28 @@ class Dataset:
 
     def locate(self, facts: Array) -> Array:
         """`labels`, for any facts about these entities."""
-        width = len(self.entities.ids)
-        keys = self.pairs.head.astype(np.int64) * width + self.pairs.tail
-        order = np.argsort(keys)
-        wanted = facts[:, 0].astype(np.int64) * width + facts[:, 2]
-        found = np.isin(wanted, keys)
-        pairs = order[np.searchsorted(keys, wanted[found], sorter=order)]
-        return np.unique(np.column_stack([pairs, facts[found, 1]]), axis=0)
+        wanted = facts[:, 0].astype(np.int64) << 32 | facts[:, 2]
+        by_key, found = np.argsort(wanted), [np.empty((0, 2), np.int64)]
+        wanted = wanted[by_key]
+        for block in blocks(len(self.pairs) if len(facts) else 0):
+            keys = self.pairs.head[block].astype(np.int64) << 32 | self.pairs.tail[block]
+            bounds = np.column_stack([wanted.searchsorted(keys, side) for side in ("left", "right")])
+            places, offsets = take_parts(bounds.ravel(), np.arange(0, bounds.size, 2))
+            found.append(np.column_stack([block.start + owners_of(offsets), facts[by_key[places], 1]]))
+        return np.unique(np.concatenate(found), axis=0)
 
     def relation_numbers(self, relations: list[str]) -> Array:
         """For each of the dataset's relations its place in that other list, or 0 if it is not there."""
         exact = {name: number for number, name in enumerate(relations)}
         loose = {plain_spelling(name): number for name, number in exact.items()}
         return np.array([exact.get(name, loose.get(plain_spelling(name), 0)) for name in self.relations])
+
+    def view(self, pairs: slice) -> Dataset:
+        """A run of the pairs, without `records`. Its rows are not copied."""
+        offsets = self.pairs.offsets[pairs.start : pairs.stop + 1]
+        chosen = Pairs(self.pairs.head[pairs], self.pairs.tail[pairs], offsets - offsets[0])
+        rows = self.rows.take(slice(offsets[0], offsets[-1]))
+        return replace(self, rows=rows, pairs=chosen, records=self.records[:0])
 
     def select(self, pairs: Array) -> Dataset:
         """Only these distinct pairs, in this order. Sentences and facts are shared, not copied."""

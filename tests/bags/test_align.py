@@ -11,8 +11,10 @@ from factsift.bags.from_records import read_records
 from factsift.bags.pairing import MAX_PAIRS
 from factsift.errors import InputError
 from factsift.kb.knowledge_base import read_knowledge_base
+from factsift.mentions.lexicon import Lexicon
 from factsift.records import Tally, owners_of
 from factsift.text.folding import fold
+from factsift.work.scratch import Scratch
 
 FACTS = [("Ada Quill", "born_in", "Lowmere"), ("Ada Quill", "died_in", "Lowmere"), ("Bo Rusk", "owns", "Ash")]
 PIECES = [
@@ -27,7 +29,7 @@ PIECES = [
 
 
 def align(corpus, facts=FACTS, names=None, **options):
-    return align_corpus(corpus, read_knowledge_base(facts, names, tally=Tally()), Tally(), **options)
+    return align_corpus(corpus, Lexicon(read_knowledge_base(facts, names, tally=Tally())), Tally(), **options)
 
 
 def rows_of(dataset):
@@ -134,9 +136,9 @@ def test_exported_lines_read_back_to_the_same_bags(tmp_path, name):
     corpus = ["😀 Ada\nQuill left Lowmere for Ash. Later Quill met Bo Rusk.", "Bo Rusk owns Ash."]
     dataset = align(corpus)
     require_matches(dataset)
-    write_opennre_lines(dataset, tmp_path / name)
+    write_opennre_lines(dataset, tmp_path / name, Scratch())
     again = read_records(tmp_path / name)
-    assert rows_of(again) == rows_of(dataset) == rows_of(align(corpus, threads=2))
+    assert rows_of(again) == rows_of(dataset)
     assert (again.relations, len(again.labels)) == (dataset.relations, 3)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from factsift.bags import sources
-from factsift.bags.sources import align_sources
+from factsift.bags.sources import Remembered, align_sources
 from factsift.errors import InputError, SettingsError
 from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.records import Entities, Tally
@@ -14,12 +14,12 @@ PROPOSED = Entities(["Ada", "Cy"], ["Ada", "Cy"], ["", ""], [(1, "Cyril")], [1])
 @pytest.mark.parametrize(
     ("entities", "options", "proposes"),
     [
-        (None, {}, True),
-        (None, {"names": "listed"}, False),
+        (None, {}, False),
+        (None, {"names": "proposed"}, True),
         ([("e1", "Ada")], {}, False),
         ([("e1", "Ada")], {"names": "proposed"}, True),
-        (None, {"known": LISTED}, False),
-        (None, {"known": PROPOSED}, True),
+        (None, {"known": Remembered(LISTED)}, False),
+        (None, {"known": Remembered(PROPOSED)}, True),
     ],
 )
 def test_when_names_are_proposed(monkeypatch, entities, options, proposes):
@@ -68,7 +68,7 @@ def test_the_tables_may_have_an_encoding_of_their_own(tmp_path):
     [
         ({"taggr": "x"}, "no option 'taggr'.*tagger"),
         ({"names": "list"}, "listed"),
-        ({"relations": "left", "known": LISTED}, "learnt its own"),
+        ({"relations": "left", "known": Remembered(LISTED)}, "learnt its own"),
     ],
 )
 def test_a_wrong_option(options, message):

@@ -5,12 +5,13 @@ from factsift.bags.align import align_corpus
 from factsift.bags.store import DATASET_FILES, is_dataset, load_dataset, save_dataset
 from factsift.errors import InputError
 from factsift.kb.knowledge_base import read_knowledge_base
+from factsift.mentions.lexicon import Lexicon
 from factsift.records import Tally
 
 
 def save(folder, text="Zoë left Ash."):
     kb = read_knowledge_base([("e1", "left", "Ash")], [("e1", "Zoë", "person"), ("e1", "Zo")], tally=Tally())
-    dataset = align_corpus([text], kb, Tally())
+    dataset = align_corpus([text], Lexicon(kb), Tally())
     save_dataset(dataset, folder)
     return dataset
 
@@ -44,4 +45,15 @@ def test_a_newer_format_is_refused(tmp_path):
     index = tmp_path / "dataset.json"
     index.write_bytes(index.read_bytes().replace(b'"version": 1', b'"version": 2'))
     with pytest.raises(InputError, match="Upgrade factsift"):
+        load_dataset(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [("sentences.text.data.npy", b"left", b"lift"), ("dataset.json", b'"left"]', b'"lift"]')],
+)
+def test_one_changed_letter_is_refused(tmp_path, name, old, new):
+    save(tmp_path)
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes().replace(old, new))
+    with pytest.raises(InputError, match=f"damaged .{name} has changed"):
         load_dataset(tmp_path)

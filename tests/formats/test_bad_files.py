@@ -12,6 +12,7 @@ from factsift.bags.from_records import read_records
 from factsift.errors import InputError
 from factsift.formats.vectors import read_vectors
 from factsift.kb.knowledge_base import read_knowledge_base
+from factsift.mentions.lexicon import Lexicon
 from factsift.records import Tally
 
 KB = read_knowledge_base([("Ada", "left", "Ash")], tally=Tally())
@@ -23,7 +24,7 @@ READERS = {
     "names": (lambda path: read_knowledge_base(None, path, tally=Tally()), "id,name\na,Ada\nb,Ash\n"),
     "vectors": (lambda path: read_vectors(path, set(), 9), "2 2\nada 0.1 0.2\nash 0.3 0.4\n"),
     "corpus": (
-        lambda path: align_corpus(path, KB, Tally()),
+        lambda path: align_corpus(path, Lexicon(KB), Tally()),
         '{"id": 1, "title": "Ada", "text": "Ada left Ash."}\n'
         '{"text": "Bo left", "mentions": [{"start": 0, "end": 2, "id": "b"}, {"start": 3, "end": 7}]}\n',
     ),

@@ -4,13 +4,19 @@ import polars as pl
 import pytest
 
 from factsift.errors import InputError
-from factsift.formats.corpus import PASSAGE, read_documents
+from factsift.formats.documents import PASSAGE
+from factsift.formats.plan import Plan
+from factsift.formats.shards import Reading
 from factsift.output import staged_file
 from factsift.records import Tally
+from factsift.work.shelf import Shelf
 
 
 def read(corpus, tally=None):
-    return list(read_documents(corpus, tally or Tally(), "utf-8", advance=lambda share: None))
+    tally = tally or Tally()
+    plan = Plan(corpus, Reading(), tally)
+    next(plan.opening())
+    return [document for task in plan.tasks(Shelf(None)) for document in task.make().documents(tally)]
 
 
 def test_a_folder(tmp_path):

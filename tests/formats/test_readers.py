@@ -15,9 +15,12 @@ import pytest
 from factsift.errors import InputError
 from factsift.formats import files, json_values, markup
 from factsift.formats import workbook as workbooks
-from factsift.formats.corpus import read_carried_facts, read_documents
+from factsift.formats.corpus import read_carried_facts
+from factsift.formats.plan import Plan
+from factsift.formats.shards import Reading
 from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.records import Tally
+from factsift.work.shelf import Shelf
 
 DOCUMENTS = [("007", "Ada", 'Zoë said, "go";\nand left, twice.'), ("NA", "", "Bo left Ash.")]
 RECORDS = [dict(zip(("id", "title", "text"), document, strict=True)) for document in DOCUMENTS]
@@ -126,7 +129,10 @@ def write(tmp_path):
 
 
 def read(corpus, tally=None, **options):
-    return list(read_documents(corpus, tally or Tally(), advance=lambda share: None, **options))
+    tally = tally or Tally()
+    plan = Plan(corpus, Reading(**options), tally)
+    next(plan.opening())
+    return [document for task in plan.tasks(Shelf(None)) for document in task.make().documents(tally)]
 
 
 def plain(corpus, **options):
@@ -176,7 +182,7 @@ def test_iterables_are_streamed():
         assert plain(corpus) == DOCUMENTS
     assert plain(pl.Series([None, "Ada left."])) == [("1", "", "Ada left.")]
     endless = iter(lambda: "Ada left.", None)
-    assert next(read_documents(endless, Tally(), advance=lambda share: None)).text == "Ada left."
+    assert next(Plan(endless, Reading(), Tally()).opening()).text == "Ada left."
 
 
 def test_pages_give_the_text_that_a_reader_sees(write):

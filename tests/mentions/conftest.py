@@ -1,9 +1,12 @@
+import numpy as np
 import pytest
 
-from factsift.formats.corpus import Document
+from factsift.formats.documents import Document
 from factsift.kb.knowledge_base import read_knowledge_base
-from factsift.mentions.corpus import CorpusMentions
-from factsift.mentions.sample import take_sample
+from factsift.mentions.census import Census
+from factsift.mentions.corpus import ShardMentions
+from factsift.mentions.lexicon import Lexicon
+from factsift.mentions.sample import Sample
 from factsift.records import Tally
 
 
@@ -13,11 +16,12 @@ def mark():
 
     def mark(text, names, *, tagger=None, title="", tally=None):
         rows = [(name, name) if isinstance(name, str) else name for name in names]
-        kb = read_knowledge_base(None, rows, tally=Tally())
-        documents, sample = take_sample(iter([Document("d", text, title)]))
-        corpus = CorpusMentions(kb, sample, tally or Tally(), propose=True, tagger=tagger)
-        (marked,) = corpus.mark(documents)
-        entities = corpus.entities()
+        lexicon = Lexicon(read_knowledge_base(None, rows, tally=Tally()))
+        shard = ShardMentions(lexicon, Sample(text), tally or Tally(), propose=True, tagger=tagger)
+        (marked,) = shard.mark(iter([Document("d", text, title)]))
+        census = Census(lexicon, proposes=True)
+        census.add(shard.findings(), np.empty(0, np.int32))
+        entities = census.entities()
         ids = [entities.ids[mention.entity] for mention in marked.mentions]
         return ids, dict(zip(entities.ids, entities.types, strict=True))
 

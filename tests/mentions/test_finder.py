@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factsift.formats.corpus import Document
+from factsift.formats.documents import Document
 from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.mentions.finder import MentionFinder
+from factsift.mentions.lexicon import Lexicon
 from factsift.mentions.sample import Sample
 from factsift.records import Tally
 from factsift.text.languages import language_of
@@ -14,7 +15,7 @@ def find(text, names, *, facts=None, title=""):
     """The written form and id of each mention, and what was dropped. A lone name is its own id."""
     rows = [(name, name) if isinstance(name, str) else name for name in names]
     kb, tally = read_knowledge_base(facts, rows, tally=Tally()), Tally()
-    finder = MentionFinder(kb, Sample(text), tally, register=None)
+    finder = MentionFinder(Lexicon(kb), Sample(text), tally, register=None)
     mentions = finder.find(Document("d", text, title), language_of(text))
     return [(text[start:end], kb.entities.ids[entity]) for start, end, entity in mentions], tally.dropped
 

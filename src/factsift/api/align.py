@@ -10,6 +10,7 @@ from factsift.bags.store import DATASET_FILES, save_dataset
 from factsift.output import optional_file, optional_folder
 from factsift.records import Dataset
 from factsift.runtime import choose_threads
+from factsift.work.job import working
 
 
 def align(
@@ -20,18 +21,24 @@ def align(
     out: str | Path | None = None,
     jsonl: str | Path | None = None,
     threads: int | None = None,
+    scheduler: str | None = None,
     **reading: Unpack[TextOptions],
 ) -> Dataset:
     """Find the pairs of entities in each sentence, and label them from the knowledge base.
 
     `out` is a folder for the dataset, and `jsonl` a file for the same rows as OpenNRE lines.
+    `scheduler` is the address of a Dask cluster to work on.
     """
     threads = choose_threads(threads)
-    with optional_folder(out, DATASET_FILES) as folder, optional_file(jsonl, corpus, kb, entities) as file:
-        dataset = align_sources(corpus, kb, entities, threads=threads, **reading)
+    with (
+        optional_folder(out, DATASET_FILES) as folder,
+        optional_file(jsonl, corpus, kb, entities) as file,
+        working(folder or file, threads, scheduler) as job,
+    ):
+        dataset = align_sources(corpus, kb, entities, job, **reading)
         require_matches(dataset)
         if folder:
             save_dataset(dataset, folder)
         if file:
-            write_opennre_lines(dataset, file)
+            write_opennre_lines(dataset, file, job.scratch)
     return dataset

@@ -7,9 +7,10 @@ from typing import Any
 import polars as pl
 
 from factsift.api.results import RESULT_FILES, read_learned, read_results, write_results
-from factsift.errors import SettingsError
+from factsift.errors import OutputError, SettingsError
 from factsift.extraction.writing import optional_table, write_facts
 from factsift.output import optional_folder
+from factsift.paths import as_path, stamp_of
 from factsift.report.notebook import facts_html
 from factsift.review.calibration import check_verdicts, reviewed_precision, sample_of, unstated_share
 from factsift.review.estimation import Sample, longest_list, precision_of_top, probabilities
@@ -51,9 +52,10 @@ def calibrate(
         raise SettingsError("out names the file for the list that meets a precision. Give precision too.")
     if precision is not None and not 0 < precision <= 1:
         raise SettingsError(f"precision must be above 0 and at most 1, such as 0.9, not {precision:g}.")
-    folder = Path(run)
+    folder = as_path(run)
     target = None if precision is None else out or folder / f"facts-{precision:g}.csv"
     facts, doubts, metrics = read_results(folder)
+    stamp = stamp_of(folder / "metrics.json")
     facts = facts.drop("probability", strict=False)
     metrics = {name: figure for name, figure in metrics.items() if name not in _FIGURES}
     review, given = metrics["review"], read_verdicts(verdicts, encoding)
@@ -87,6 +89,8 @@ def calibrate(
         optional_folder(folder, RESULT_FILES, verdicts) as stage,
         optional_table(target, verdicts, own_files) as file,
     ):
+        if stamp_of(folder / "metrics.json") != stamp:
+            raise OutputError(f"{folder}: another command has just changed this run. Repeat this one.")
         if file and export is not None:
             write_facts(export, file)
         if stage:

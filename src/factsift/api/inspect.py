@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
-from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -16,7 +15,7 @@ from factsift.bags.data import open_data
 from factsift.bags.from_records import RecordOptions
 from factsift.bags.overlap import OVERLAP, overlap_of
 from factsift.errors import SettingsError
-from factsift.formats.files import is_path
+from factsift.paths import as_path, is_path
 from factsift.records import Dataset, Tally
 
 FEW_FACTS = 20
@@ -84,7 +83,7 @@ def inspect(source: Any, *others: Any, **reading: Unpack[RecordOptions]) -> Insp
     sources = (source, *others)
     names = [str(given) if is_path(given) else f"data {place}" for place, given in enumerate(sources, 1)]
     if any(
-        hasattr(given, "scorer") or (is_path(given) and Path(given, "model.json").is_file())
+        hasattr(given, "scorer") or (is_path(given) and (as_path(given) / "model.json").is_file())
         for given in sources
     ):
         if others:
@@ -115,12 +114,12 @@ def _inspect_data(dataset: Dataset, name: str) -> Inspection:
 def relation_table(dataset: Dataset) -> pl.DataFrame:
     """For each relation: its known facts, those whose pair is in the text, and those pairs' sentences."""
     pairs, relations = dataset.labels.T
-    n_relations = len(dataset.relations)
+    n_relations, offsets = len(dataset.relations), dataset.pairs.offsets
     counts = {
         "relation": dataset.relations,
         "facts": np.bincount(dataset.facts[:, 1], minlength=n_relations),
         "matched": np.bincount(relations, minlength=n_relations),
-        "sentences": np.bincount(relations, np.diff(dataset.pairs.offsets)[pairs], n_relations).astype(int),
+        "sentences": np.bincount(relations, offsets[pairs + 1] - offsets[pairs], n_relations).astype(int),
     }
     return pl.DataFrame(counts)[1:].with_columns(too_few=pl.col("matched") < FEW_FACTS)
 
@@ -129,7 +128,7 @@ def _inspect_model(source: Any, name: str) -> Inspection:
     # Here, so that inspecting data does not wait for torch.
     from factsift.extractor.model import load
 
-    model = load(Path(source)) if is_path(source) else source
+    model = load(source) if is_path(source) else source
     summary = {
         "kind": "model",
         "folds": len(model.scorers),

@@ -10,6 +10,7 @@ import polars as pl
 from factsift.errors import InputError
 from factsift.extraction.writing import write_facts
 from factsift.output import is_own
+from factsift.paths import as_path
 from factsift.report.page import write_report
 from factsift.review.verdicts import Verdict, read_verdicts
 
@@ -49,7 +50,7 @@ def read_results(folder: Path) -> tuple[pl.DataFrame, pl.DataFrame, dict[str, An
 
 def read_learned(folder: str | Path | None) -> list[Verdict]:
     """The verdicts that the runs in this folder have learned from so far."""
-    return read_verdicts(file) if folder is not None and (file := Path(folder, LEARNED)).is_file() else []
+    return read_verdicts(file) if folder is not None and (file := as_path(folder) / LEARNED).is_file() else []
 
 
 def _read_facts(path: Path) -> pl.DataFrame:

@@ -7,33 +7,36 @@ from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
+import torch
 
-from factsift.api.align import align
 from factsift.api.inspect import relation_table
 from factsift.api.results import LEARNED, RESULT_FILES, SHEET, read_learned, write_results
-from factsift.bags.sources import TextOptions
+from factsift.api.train import resuming_trainer, sample_for
+from factsift.bags.align import require_matches
+from factsift.bags.sources import TextOptions, align_sources
 from factsift.bags.store import DATASET_FILES, save_dataset
-from factsift.evaluation.held_out import Gold
-from factsift.evaluation.ranking import Curve, rank_metrics
-from factsift.extraction.ranking import Selection
+from factsift.evaluation.ranking import Curve
+from factsift.extraction.evidence import facts_table, in_batches
+from factsift.extraction.figures import rank_known_facts
+from factsift.extraction.ranking import Ranked, Selection, rank_new_facts
 from factsift.extraction.writing import is_from_rdf, write_facts
 from factsift.extractor.attention import with_word_weights
-from factsift.extractor.model import Model
+from factsift.extractor.model import Model, score_dataset
 from factsift.extractor.storage import MODEL_FILES, write_model
 from factsift.output import optional_folder, spare_name
+from factsift.paths import as_path
 from factsift.records import Array, Dataset, Scores
 from factsift.report.notebook import facts_html
-from factsift.review.doubts import doubts_table
-from factsift.review.learning import apply_verdicts, without_rejected
+from factsift.review.doubts import rank_doubts
+from factsift.review.learning import apply_verdicts
 from factsift.review.sampling import draw_review
 from factsift.review.sheet import write_doubts, write_sheet, write_verdicts
 from factsift.review.verdicts import read_verdicts
-from factsift.runtime import choose_device, computing
+from factsift.runtime import choose_device, computing, n_threads
 from factsift.training.config import Config
 from factsift.training.folds import train_folds
-from factsift.training.recipe import choose_recipe
-from factsift.training.trainer import Trainer
-from factsift.training.vectors import VectorSource
+from factsift.training.recipe import Recipe, choose_recipe
+from factsift.work.job import Job, working
 
 # The review file is not among these: its name is chosen last, when it is known whether it was filled in.
 RUN_FILES = (
@@ -93,6 +96,7 @@ def run(
     epochs: int | None = None,
     threads: int | None = None,
     device: str = "cpu",
+    scheduler: str | None = None,
     **reading: Unpack[TextOptions],
 ) -> Run:
     """Learn from the facts of `kb`, and rank the facts that the corpus states and `kb` lacks.
@@ -101,20 +105,30 @@ def run(
     set: they give the figures, and the threshold that ends the list unless `top` does.
 
     `verdicts` is a filled-in review table, whose yes and no are trusted labels. The folder `out` remembers
-    them for its later runs.
+    them for its later runs, and lets a run that was stopped go on. `scheduler` is the address of a Dask
+    cluster, for finding mentions and scoring.
     """
     start, selection = time.perf_counter(), Selection(top, mirrors)
     recipe, place = choose_recipe(system, config, vectors, seed, epochs), choose_device(device)
     encoding = reading.get("table_encoding") or reading.get("encoding", "utf-8")
     given = [] if verdicts is None else read_verdicts(verdicts, encoding)
     inputs = corpus, kb, entities, verdicts
-    with optional_folder(out, (*RUN_FILES, LEARNED), *inputs) as stage, computing(threads):
-        dataset = align(corpus, kb, entities=entities, threads=threads, **reading)
+    if entities is None and reading.get("names") is None:
+        reading["names"] = "proposed"
+    with (
+        optional_folder(out, (*RUN_FILES, LEARNED), *inputs) as stage,
+        computing(threads),
+        working(stage, n_threads(), scheduler) as job,
+    ):
+        dataset = align_sources(corpus, kb, entities, job, **reading)
+        require_matches(dataset)
         dataset, learned = apply_verdicts(dataset, given, read_learned(out))
-        model, scores, curve = _learn(
-            Trainer(recipe, VectorSource(dataset).vectors_for(recipe), place), dataset
-        )
-        facts, doubts = _rank(model, dataset, scores, selection)
+        model, scores, curve = _learn(recipe, place, dataset, job)
+        if tagger := reading.get("tagger"):
+            model.training["tagger"] = Path(tagger).name if Path(tagger).expanduser().is_dir() else tagger
+        new = rank_new_facts(dataset, scores.pairs, model.relations, model.threshold, selection)
+        facts = _table(model, dataset, scores, new)
+        doubts = _table(model, dataset, scores, rank_doubts(dataset, scores)).drop("new_entity")
         metrics = {
             "system": recipe.system,
             "new_facts": len(facts),
@@ -127,41 +141,42 @@ def run(
         }
         result = Run(facts, doubts, metrics, model, dataset)
         if stage and out is not None:
-            result.write(stage, Path(out))
+            result.write(stage, as_path(out))
             if learned:
                 write_verdicts(learned, stage / LEARNED)
     return result
 
 
-def _learn(trainer: Trainer, dataset: Dataset) -> tuple[Model, Scores, Curve]:
+def _learn(recipe: Recipe, device: torch.device, dataset: Dataset, job: Job) -> tuple[Model, Scores, Curve]:
     """The model, its scores for the dataset, and their curve on the known facts."""
-    scorer = train_folds(trainer, dataset)
-    scores = scorer.score(dataset)
-    dev = Gold.of_pairs(dataset, scorer.relations).rank_at_best(scores.pairs)
+    sample = sample_for(recipe, dataset, dataset.tally)
+    scorer = train_folds(resuming_trainer(recipe, device, job, sample), sample)
+    scores = score_dataset(scorer, dataset, job)
+    dev = rank_known_facts(scores.pairs[:, 1:], dataset.labels - [0, 1])
     model = Model(
-        system=trainer.recipe.system,
+        system=recipe.system,
         scorer=scorer,
         entities=dataset.entities,
         threshold=dev.best_threshold,
         trained_pairs=np.empty(0, np.int64),
-        training={"settings": trainer.recipe.describe(), "dev": dev.as_dict()},
+        training={"settings": recipe.describe(), "dev": dev.as_dict()},
     )
     return model, scores, dev.curve
 
 
-def _rank(model: Model, dataset: Dataset, scores: Scores, selection: Selection) -> list[pl.DataFrame]:
-    """The new facts, and the doubts."""
-    facts = model.new_facts(dataset, without_rejected(scores, dataset), selection)
-    return [
-        with_word_weights(table, dataset, model.scorers) for table in (facts, doubts_table(dataset, scores))
-    ]
+def _table(model: Model, dataset: Dataset, scores: Scores, ranked: Ranked) -> pl.DataFrame:
+    table = facts_table(dataset, scores.support, model.relations, ranked)
+    return pl.concat(
+        with_word_weights(table[run], dataset.select(np.unique(ranked.pairs[run])), model.scorers)
+        for run in in_batches(dataset, ranked.pairs)
+    )
 
 
 def _relation_figures(dataset: Dataset, scores: Array, facts: pl.DataFrame) -> list[dict[str, Any]]:
     n_new, figures = dict(facts["relation"].value_counts().iter_rows()), relation_table(dataset).to_dicts()
-    gold = Gold.of_pairs(dataset, dataset.relations)
-    for figure, own_scores, hits in zip(figures, scores.T[1:], gold.hits.T, strict=True):
-        ranking = rank_metrics(own_scores, hits, figure["matched"])
+    for relation, figure in enumerate(figures, 1):
+        known = dataset.labels[dataset.labels[:, 1] == relation] * [1, 0]
+        ranking = rank_known_facts(scores[:, relation : relation + 1], known)
         n_points = len(ranking.curve.recall)
         points = np.linspace(0, n_points - 1, min(n_points, _RELATION_CURVE_POINTS), dtype=int)
         figure["auc"] = ranking.auc if figure["matched"] else None

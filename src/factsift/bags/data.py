@@ -1,14 +1,13 @@
 """Whatever a user gives as labelled data, to a dataset."""
 
-from pathlib import Path
 from typing import Any, Unpack
 
 from factsift.bags.from_records import RecordOptions, read_layout
 from factsift.bags.store import is_dataset, load_dataset
 from factsift.errors import unknown_name
-from factsift.formats.files import is_path
 from factsift.formats.layouts.recognition import CORPORA, layout_of
 from factsift.formats.layouts.source import Source
+from factsift.paths import as_path, is_path
 from factsift.records import Dataset
 
 
@@ -19,9 +18,9 @@ def open_data(data: Any, **options: Unpack[RecordOptions]) -> Dataset:
             raise unknown_name("option", option, RecordOptions.__annotations__)
     if isinstance(data, Dataset):
         return data
-    if is_path(data) and Path(data).is_dir():
-        inner = Path(data, "dataset")
-        return load_dataset(inner if is_dataset(inner) and not is_dataset(Path(data)) else Path(data))
+    if is_path(data) and (folder := as_path(data)).is_dir():
+        inner = folder / "dataset"
+        return load_dataset(inner if is_dataset(inner) and not is_dataset(folder) else folder)
     source = Source(data, options.get("encoding", "utf-8"))
     layout = layout_of(source, options.get("format"))
     if layout not in CORPORA:
@@ -29,4 +28,4 @@ def open_data(data: Any, **options: Unpack[RecordOptions]) -> Dataset:
     # Here, so that reading records does not wait for what finds mentions.
     from factsift.bags.sources import align_sources
 
-    return align_sources(source.items or source.path, None, None, encoding=source.encoding, names="listed")
+    return align_sources(source.items or source.path, None, None, encoding=source.encoding)

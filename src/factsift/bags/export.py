@@ -4,13 +4,13 @@ import json
 from collections import defaultdict
 from pathlib import Path
 
-import numpy as np
-
 from factsift.formats.files import open_output
-from factsift.records import NA, Dataset, owners_of
+from factsift.records import NA, Dataset
+from factsift.work.scratch import Scratch
+from factsift.work.sorting import sorted_places
 
 
-def write_opennre_lines(dataset: Dataset, path: Path) -> None:
+def write_opennre_lines(dataset: Dataset, path: Path, scratch: Scratch) -> None:
     """A line for each label of each row, NA included, in the order of the sentences. `.gz` is compressed."""
     entities, rows, pairs = dataset.entities, dataset.rows, dataset.pairs
     labels = defaultdict(list)
@@ -21,14 +21,14 @@ def write_opennre_lines(dataset: Dataset, path: Path) -> None:
         fields = {"id": entities.ids[entity], "name": text[span[0] : span[1]], "pos": span}
         return fields | {"type": entities.types[entity]} if entities.types[entity] else dict(fields)
 
-    pair_of = owners_of(pairs.offsets).tolist()
+    in_order = (
+        found
+        for _, places in sorted_places(rows.sentence, scratch)
+        for found in zip(places, pairs.offsets.searchsorted(places, side="right") - 1, strict=True)
+    )
     with open_output(path) as file:
-        for row in np.argsort(rows.sentence, kind="stable"):
-            pair, text, spans = (
-                pair_of[row],
-                dataset.sentences.text[rows.sentence[row]],
-                rows.text_spans[row].tolist(),
-            )
+        for row, pair in in_order:
+            text, spans = dataset.sentences.text[rows.sentence[row]], rows.text_spans[row].tolist()
             head, tail = (
                 mention(pairs.head[pair], text, spans[:2]),
                 mention(pairs.tail[pair], text, spans[2:]),

@@ -48,7 +48,7 @@ def read_layout(source: Source, layout: str, options: RecordOptions) -> Dataset:
         table = name_labels(table, source, options.get("rel2id"), na)
         table, unit = settle_spans(table, origin, tally, in_doubt=layout == "opennre")
         entities, head, tail = _entities_of(table)
-        sentences, rows = _sentences_of(table, unit, document=Path(origin.source).name)
+        sentences, rows = _sentences_of(table, unit, document=Path(str(origin.source)).name)
 
         distinct, row = _number_distinct(
             table.select(*SPAN_COLUMNS, sentence=rows.sentence, head=head, tail=tail)

@@ -1,13 +1,17 @@
 """Whatever a user gives as text and known facts, to a dataset."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, TypedDict, Unpack
 
 from factsift.bags.align import align_corpus
 from factsift.errors import InputError, SettingsError, unknown_name
 from factsift.formats.corpus import read_carried_facts
 from factsift.kb.knowledge_base import read_knowledge_base
+from factsift.mentions.lexicon import Lexicon
 from factsift.records import Dataset, Entities, Tally
+from factsift.work.job import Job
 
 
 class TextOptions(TypedDict, total=False):
@@ -21,16 +25,27 @@ class TextOptions(TypedDict, total=False):
     tagger: str | None  # a spaCy pipeline or a Hugging Face token classifier
 
 
+@dataclass
+class Remembered:
+    """A model's entities."""
+
+    entities: Entities
+
+    @cached_property
+    def on_their_own(self) -> tuple[Lexicon, Tally]:
+        """Kept, since indexing the names takes far longer than reading a short text."""
+        return Lexicon(read_knowledge_base(None, known=self.entities, tally=(tally := Tally()))), tally
+
+
 def align_sources(
     corpus: Any,
     kb: Any,
     entities: Any,
+    job: Job | None = None,
     *,
-    known: Entities | None = None,
-    threads: int = 1,
+    known: Remembered | None = None,
     **options: Unpack[TextOptions],
 ) -> Dataset:
-    """`known` are the entities that a model remembers."""
     for option in options:
         if option not in TextOptions.__annotations__:
             raise unknown_name("option", option, TextOptions.__annotations__)
@@ -41,13 +56,18 @@ def align_sources(
         raise SettingsError("--relations picks the relations to learn, and a model has learnt its own.")
     if known is None and kb is None:
         kb = _own_facts(corpus, encoding)
-    base = read_knowledge_base(
-        kb, entities, known=known, relations=relations, encoding=table_encoding, tally=tally
-    )
+    if known is not None and kb is None and entities is None:
+        lexicon, counted = known.on_their_own
+        tally.add(counted)
+    else:
+        listed = known.entities if known else None
+        lexicon = Lexicon(
+            read_knowledge_base(
+                kb, entities, known=listed, relations=relations, encoding=table_encoding, tally=tally
+            )
+        )
     reading = {"encoding": encoding, "text_column": options.get("text_column")}
-    return align_corpus(
-        corpus, base, tally, threads=threads, tagger=options.get("tagger"), propose=propose, **reading
-    )
+    return align_corpus(corpus, lexicon, tally, job, tagger=options.get("tagger"), propose=propose, **reading)
 
 
 def _own_facts(corpus: Any, encoding: str) -> list[tuple[str, str, str]]:
@@ -59,9 +79,9 @@ def _own_facts(corpus: Any, encoding: str) -> list[tuple[str, str, str]]:
     return facts
 
 
-def _proposes(names: str | None, entities: Any, known: Entities | None) -> bool:
+def _proposes(names: str | None, entities: Any, known: Remembered | None) -> bool:
     if names is None:
-        return entities is None and (known is None or bool(known.proposed))
+        return entities is None and known is not None and bool(known.entities.proposed)
     if names not in ("listed", "proposed"):
         raise unknown_name("choice of names", names, ["listed", "proposed"])
     return names == "proposed"

@@ -16,7 +16,7 @@ def pair_keys(dataset: Dataset) -> Array:
     digests = (hashlib.blake2b(id_.encode(), digest_size=8).digest() for id_ in dataset.entities.ids)
     entity_keys = np.frombuffer(b"".join(digests), "<u8")
     head, tail = entity_keys[dataset.pairs.head], entity_keys[dataset.pairs.tail]
-    return _mix(_mix(np.minimum(head, tail)) + np.maximum(head, tail))
+    return mix(mix(np.minimum(head, tail)) + np.maximum(head, tail))
 
 
 def count_pairs_among(dataset: Dataset, keys: Array) -> int:
@@ -34,7 +34,7 @@ def dev_mask(dataset: Dataset, share: float = 0.1) -> Array:
     return (pair_keys(dataset) >> np.uint64(32)).astype(np.int64) < share * 2**32
 
 
-def _mix(keys: Array) -> Array:
+def mix(keys: Array) -> Array:
     """The finalizer of SplitMix64."""
     keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)

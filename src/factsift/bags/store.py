@@ -5,6 +5,7 @@ a fact or pair is always a place in `entities`: a date or a number fits there, w
 """
 
 import json
+import zlib
 from dataclasses import asdict
 from operator import attrgetter
 from pathlib import Path
@@ -14,7 +15,8 @@ from typing import Any
 import numpy as np
 
 from factsift.errors import InputError
-from factsift.records import NA, Array, Dataset, Entities, Pairs, Rows, Sentences, Tally, Texts
+from factsift.paths import as_path, local_folder
+from factsift.records import NA, Array, Dataset, Entities, Pairs, Rows, Sentences, Tally, Texts, blocks
 
 FORMAT, VERSION = "factsift dataset", 1
 
@@ -43,11 +45,14 @@ DATASET_FILES = (_INDEX, *(f"{name}.npy" for name in _ARRAYS))
 
 
 def is_dataset(path: str | Path) -> bool:
-    return (Path(path) / _INDEX).is_file()
+    return (as_path(path) / _INDEX).is_file()
 
 
 def save_dataset(dataset: Dataset, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
+    arrays = {
+        name: np.ascontiguousarray(attrgetter(name)(dataset), kind[0]) for name, kind in _ARRAYS.items()
+    }
     index = {
         "format": FORMAT,
         "version": VERSION,
@@ -56,14 +61,19 @@ def save_dataset(dataset: Dataset, folder: Path) -> None:
         "entities": vars(dataset.entities),
         "words": dataset.sentences.words,
     }
-    (folder / _INDEX).write_text(json.dumps(index, ensure_ascii=False) + "\n", encoding="utf-8")
-    for name, (dtype, _) in _ARRAYS.items():
-        np.save(folder / f"{name}.npy", np.ascontiguousarray(attrgetter(name)(dataset), dtype))
+    index["checksums"] = _checksums(index, arrays)
+    (folder / _INDEX).write_bytes(_encoded(index) + b"\n")
+    for name, array in arrays.items():
+        with (folder / f"{name}.npy").open("wb") as file:
+            np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
+            file.write(
+                array.reshape(-1).view(np.uint8).data
+            )  # unlike `np.save`, this says when the disk is full
 
 
 def load_dataset(folder: str | Path) -> Dataset:
     """The dataset, with its arrays mapped from the files."""
-    folder, fix = Path(folder), "Make it with `factsift align`"
+    folder, fix = as_path(folder), "Make it with `factsift align`"
     if not is_dataset(folder):
         raise InputError(f"this is not a dataset folder: it has no {_INDEX}", fix, source=folder)
     try:
@@ -72,11 +82,27 @@ def load_dataset(folder: str | Path) -> Dataset:
         if index["version"] > VERSION:
             problem = f"the dataset has format version {index['version']}, and this factsift reads {VERSION}"
             raise InputError(problem, "Upgrade factsift, or align the corpus again", source=folder)
-        dataset = _assemble(index, {name: _load_array(folder, name) for name in _ARRAYS})
+        with local_folder(folder) as here:
+            arrays = {name: _load_array(here, name) for name in _ARRAYS}
+        dataset = _assemble(index, arrays)
         _check(dataset)
+        for file, checksum in _checksums(index, arrays).items() if "checksums" in index else ():
+            _require(index["checksums"][file] == checksum, f"{file} has changed")
     except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
         raise InputError(f"the dataset is damaged ({error})", f"{fix} again", source=folder) from error
     return dataset
+
+
+def _checksums(index: dict[str, Any], arrays: dict[str, Array]) -> dict[str, int]:
+    """CRC-32 of the index's strings and of each array's items."""
+    strings = _encoded([index[key] for key in ("relations", "entities", "words")])
+    return {_INDEX: zlib.crc32(strings)} | {
+        f"{name}.npy": zlib.crc32(array.reshape(-1).view(np.uint8).data) for name, array in arrays.items()
+    }
+
+
+def _encoded(content: Any) -> bytes:
+    return json.dumps(content, ensure_ascii=False).encode()
 
 
 def _load_array(folder: Path, name: str) -> Array:
@@ -135,7 +161,8 @@ def _check(dataset: Dataset) -> None:
         (sentences.documents.offsets, len(sentences.documents.data)),
         (pairs.offsets, len(rows)),
     ):
-        _require(offsets[0] == 0 and offsets[-1] == total and np.all(np.diff(offsets) >= 0), "wrong offsets")
+        rises = all(np.all(offsets[1:][block] >= offsets[block]) for block in blocks(len(offsets) - 1))
+        _require(offsets[0] == 0 and offsets[-1] == total and rises, "wrong offsets")
     aliased = np.array([entity for entity, _ in entities.aliases])
     for indices, limit in (
         *((part, len(entities.ids)) for part in (pairs.head, pairs.tail, dataset.facts[:, ::2], aliased)),
@@ -146,9 +173,16 @@ def _check(dataset: Dataset) -> None:
         (dataset.records[:, 1], len(rows)),
     ):
         _require(not indices.size or 0 <= indices.min() <= indices.max() < limit, "an index is out of range")
-    starts, ends = rows.token_spans[:, ::2], rows.token_spans[:, 1::2]
-    lengths = np.diff(sentences.offsets)[rows.sentence, None]
-    _require(np.all((starts >= 0) & (starts < ends) & (ends <= lengths)), "a span is outside its sentence")
+    for block in blocks(len(rows)):
+        starts, ends, sentence = (
+            rows.token_spans[block, ::2],
+            rows.token_spans[block, 1::2],
+            rows.sentence[block, None],
+        )
+        lengths = sentences.offsets[sentence + 1] - sentences.offsets[sentence]
+        _require(
+            np.all((starts >= 0) & (starts < ends) & (ends <= lengths)), "a span is outside its sentence"
+        )
 
 
 def _require(holds: bool | np.bool_, otherwise: str) -> None:

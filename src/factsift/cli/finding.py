@@ -9,6 +9,7 @@ import factsift as fs
 from factsift.cli import options as o
 from factsift.cli import printing
 from factsift.cli import text_options as t
+from factsift.paths import as_path
 
 
 def demo(
@@ -34,18 +35,28 @@ def run(
     out: o.OutFolder,
     entities: t.Names = None,
     verdicts: Annotated[
-        Path | None, Parameter(help="A filled-in review file, to learn from. Rejected facts stay out.")
+        str | None, Parameter(help="A filled-in review file, to learn from. Rejected facts stay out.")
     ] = None,
     system: o.System = None,
     text: t.Text = t.TEXT,
     listing: o.Listing = o.LISTING,
     training: o.Training = o.TRAINING,
     computing: o.Computing = o.COMPUTING,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Turn text and known facts into ranked new facts with evidence."""
     options = vars(listing) | vars(training) | vars(computing) | vars(text)
-    result = fs.run(corpus, kb, entities=entities, out=out, verdicts=verdicts, system=system, **options)
-    printing.print_run(result, out)
+    result = fs.run(
+        t.paths(corpus),
+        kb,
+        scheduler=scheduler,
+        entities=entities,
+        out=out,
+        verdicts=verdicts,
+        system=system,
+        **options,
+    )
+    printing.print_run(result, as_path(out))
 
 
 def align(
@@ -56,17 +67,27 @@ def align(
     out: o.OutFolder,
     entities: t.Names = None,
     jsonl: Annotated[
-        Path | None, Parameter(help="Also write every row to this file, as OpenNRE lines.")
+        str | None, Parameter(help="Also write every row to this file, as OpenNRE lines.")
     ] = None,
     text: t.Text = t.TEXT,
     computing: o.Computing = o.COMPUTING,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Turn text and known facts into a labelled dataset."""
+    from factsift.api.inspect import relation_table  # here, so that --help does not wait for polars
+
     dataset = fs.align(
-        corpus, kb, entities=entities, out=out, jsonl=jsonl, threads=computing.threads, **vars(text)
+        t.paths(corpus),
+        kb,
+        entities=entities,
+        out=out,
+        jsonl=jsonl,
+        threads=computing.threads,
+        scheduler=scheduler,
+        **vars(text),
     )
     printing.print_counts(vars(dataset.tally))
-    printing.print_rare_relations(fs.inspect(dataset).relations.to_dicts())
+    printing.print_rare_relations(relation_table(dataset).to_dicts())
     printing.say(f"Wrote {out}" + (f" and {jsonl}" if jsonl else ""))
 
 
@@ -94,18 +115,26 @@ def extract(
     corpus: t.Corpus,
     /,
     *,
-    out: Annotated[
-        Path, Parameter(help="The file to write: .csv, .tsv, .jsonl or .parquet, maybe with .gz.")
-    ],
-    kb: Annotated[Path | None, Parameter(help="Known facts to leave out.")] = None,
-    entities: Annotated[Path | None, Parameter(help="Names to add to those that the model has.")] = None,
+    out: Annotated[str, Parameter(help="The file to write: .csv, .tsv, .jsonl or .parquet, maybe with .gz.")],
+    kb: Annotated[str | None, Parameter(help="Known facts to leave out.")] = None,
+    entities: Annotated[str | None, Parameter(help="Names to add to those that the model has.")] = None,
     text: t.Text = t.TEXT,
     listing: o.Listing = o.LISTING,
     computing: o.Computing = o.COMPUTING,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Find facts in text with a trained model."""
     options = vars(listing) | vars(computing)
-    result = fs.extract(model, corpus, out=out, kb=kb, entities=entities, **vars(text), **options)
+    result = fs.extract(
+        model,
+        t.paths(corpus),
+        scheduler=scheduler,
+        out=out,
+        kb=kb,
+        entities=entities,
+        **vars(text),
+        **options,
+    )
     printing.print_counts(vars(result.tally))
     printing.print_facts(result.facts)
     printing.say(f"Wrote {out}")

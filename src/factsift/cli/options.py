@@ -7,11 +7,12 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-Data = Annotated[Path, Parameter(help="A dataset folder, or a file of labelled sentences.")]
-ModelFolder = Annotated[Path, Parameter(help="A model folder.")]
-OutFolder = Annotated[Path, Parameter(help="The folder to write.")]
+# Paths are strings here, since a `Path` would spoil an address such as s3://bucket/corpus.
+Data = Annotated[str, Parameter(help="A dataset folder, or a file of labelled sentences.")]
+ModelFolder = Annotated[str, Parameter(help="A model folder.")]
+OutFolder = Annotated[str, Parameter(help="The folder to write.")]
 Dev = Annotated[
-    Path | None, Parameter(help="Data for choosing the epoch and threshold. Default: a tenth of the pairs.")
+    str | None, Parameter(help="Data for choosing the epoch and threshold. Default: a tenth of the pairs.")
 ]
 System = Annotated[
     str | None,
@@ -19,6 +20,12 @@ System = Annotated[
 ]
 Encoding = Annotated[str, Parameter(help="The encoding of the input files.")]
 Threads = Annotated[int | None, Parameter(help="Default: the cores of this machine, up to 8.")]
+Scheduler = Annotated[
+    str | None,
+    Parameter(
+        group="Computing", help="A Dask cluster to work on, as tcp://HOST:8786. Default: the local cores."
+    ),
+]
 Json = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
 Level = Annotated[
     Literal["pair", "sentence"], Parameter(help="Judge each pair, or each sentence on its own.")

@@ -1,6 +1,5 @@
 """The command that turns verdicts into precision."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
@@ -11,15 +10,15 @@ from factsift.cli.printing import say, show
 
 
 def calibrate(
-    run: Annotated[Path, Parameter(help="The folder that `run` wrote.")],
+    run: Annotated[str, Parameter(help="The folder that `run` wrote.")],
     /,
     *,
-    verdicts: Annotated[Path, Parameter(help="The review file, filled in or saved from report.html.")],
+    verdicts: Annotated[str, Parameter(help="The review file, filled in or saved from report.html.")],
     precision: Annotated[
         float | None, Parameter(help="Export the longest list with this precision, such as 0.9.")
     ] = None,
     out: Annotated[
-        Path | None, Parameter(help="The file for that list. Default: facts-0.9.csv in the run's folder.")
+        str | None, Parameter(help="The file for that list. Default: facts-0.9.csv in the run's folder.")
     ] = None,
     encoding: o.Encoding = "utf-8",
 ) -> None:

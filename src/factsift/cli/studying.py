@@ -16,10 +16,10 @@ from factsift.output import staged_file
 
 def inspect(
     source: Annotated[
-        Path, Parameter(help="A dataset folder, a file of labelled sentences, or a model folder.")
+        str, Parameter(help="A dataset folder, a file of labelled sentences, or a model folder.")
     ],
     /,
-    *others: Annotated[Path, Parameter(help="Further splits, to see what they share.")],
+    *others: Annotated[str, Parameter(help="Further splits, to see what they share.")],
     as_json: o.Json = False,
     records: o.Records = o.RECORDS,
 ) -> None:
@@ -37,7 +37,7 @@ def evaluate(
     /,
     *,
     as_json: o.Json = False,
-    predictions: Annotated[Path | None, Parameter(help="Write every score to this CSV file.")] = None,
+    predictions: Annotated[str | None, Parameter(help="Write every score to this CSV file.")] = None,
     level: o.Level = "pair",
     sentences: o.Sentences = None,
     seed: Annotated[int, Parameter(help="Draws the sentences of --sentences one and two.")] = 0,
@@ -100,7 +100,7 @@ def tune(
     """Search a grid of settings by three-fold cross-validation."""
     result = fs.tune(data, grid, out=out, system=system, **vars(training), **vars(records), **vars(computing))
     printing.print_table(result.table)
-    printing.say(f"Wrote {out}. Train with the best settings: --config {out / 'best.json'}")
+    printing.say(f"Wrote {out}. Train with the best settings: --config {Path(out, 'best.json')}")
 
 
 def attention(

@@ -7,23 +7,24 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from factsift.cli.options import Encoding
+from factsift.paths import as_path
 
 Corpus = Annotated[
-    list[Path],
+    list[str],
     Parameter(
         help="Files or folders: text, Markdown, HTML, JSON lines, CSV, Parquet, "
         "WikiExtractor, PubTator or DocRED, compressed or not."
     ),
 ]
 Facts = Annotated[
-    Path | None,
+    str | None,
     Parameter(
         help="The known facts: a table of head, relation, tail, or N-Triples or Turtle. "
         "PubTator and DocRED corpora need none."
     ),
 ]
 Names = Annotated[
-    Path | None, Parameter(help="A table of id, name and maybe type. Without it, ids are names.")
+    str | None, Parameter(help="A table of id, name and maybe type. Without it, ids are names.")
 ]
 
 
@@ -43,8 +44,8 @@ class Text:
     names: Annotated[
         Literal["listed", "proposed"] | None,
         Parameter(
-            help="Find only the listed names, or propose others too. Default: proposed unless --entities "
-            "is given, or the model was trained on listed names only."
+            help="Find only the listed names, or propose others too. Default: listed. Without --entities, "
+            "`run` proposes, and so does `extract` with a model that was trained so."
         ),
     ] = None
     tagger: Annotated[
@@ -53,3 +54,8 @@ class Text:
 
 
 TEXT = Text()
+
+
+def paths(corpus: list[str]) -> list[Path]:
+    """As strings, a mistyped one would be taken for a text."""
+    return list(map(as_path, corpus))

@@ -1,29 +1,37 @@
 """The table of facts, each with the sentences that state it best."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 
 from factsift.extraction.ranking import Ranked
-from factsift.records import Array, Dataset, Texts, owners_of, take_parts
+from factsift.records import BLOCK, Array, Dataset, Texts, offsets_of, owners_of, runs_of, take_parts
 
 MAX_EVIDENCE = 3
 
 
+def in_batches(dataset: Dataset, pairs: Array) -> Iterator[slice]:
+    """Runs of these pairs whose bags fit in memory together. With no pairs, one empty run."""
+    sizes = dataset.pairs.offsets[pairs + 1] - dataset.pairs.offsets[pairs]
+    return runs_of(offsets_of(sizes), BLOCK) if len(pairs) else iter([slice(0)])
+
+
 def facts_table(dataset: Dataset, row_scores: Array, relations: list[str], ranked: Ranked) -> pl.DataFrame:
     pairs, chosen = ranked.pairs, ranked.relations
-    ids, names = (
-        pl.Series(texts, dtype=pl.String) for texts in (dataset.entities.ids, dataset.entities.names)
-    )
+    ids, names = dataset.entities.ids, dataset.entities.names
     head, tail = dataset.pairs.head[pairs], dataset.pairs.tail[pairs]
-    evidence = _evidence(dataset, row_scores, pairs, chosen)
+    evidence = pl.concat(
+        _evidence(dataset, row_scores, pairs[run], chosen[run]) for run in in_batches(dataset, pairs)
+    )
     return pl.DataFrame(
         {
-            "head": ids.gather(head),
+            "head": _gather(ids, head),
             "relation": pl.Series(relations).gather(chosen),
-            "tail": ids.gather(tail),
+            "tail": _gather(ids, tail),
             "score": ranked.scores,
-            "head_name": names.gather(head),
-            "tail_name": names.gather(tail),
+            "head_name": _gather(names, head),
+            "tail_name": _gather(names, tail),
             "evidence": evidence,
             "document": evidence.list.first().struct["document"],
             "new_entity": _new_entity(dataset.entities.proposed, head, tail),
@@ -56,6 +64,6 @@ def _evidence(dataset: Dataset, row_scores: Array, pairs: Array, chosen: Array) 
     return evidence.to_frame().group_by(pl.Series("fact", facts[best]), maintain_order=True).all()["evidence"]
 
 
-def _gather(texts: Texts, indices: Array) -> pl.Series:
+def _gather(texts: Texts | list[str], indices: Array) -> pl.Series:
     distinct, places = np.unique(indices, return_inverse=True)
     return pl.Series([texts[index] for index in distinct.tolist()], dtype=pl.String).gather(places)

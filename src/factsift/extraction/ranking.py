@@ -5,11 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from factsift.errors import SettingsError
+from factsift.extraction.figures import cells_in
 from factsift.kb.mirrors import mirror_facts
-from factsift.kb.triangles import triangle_weights
-from factsift.records import Array, Dataset
+from factsift.kb.triangles import Triangles
+from factsift.records import Array, Dataset, blocks
 
 _LOWEST = np.finfo(np.float32).tiny  # a score of 0 means that the system does not output the fact
+_PAIRS_AT_ONCE = 1 << 14
+_CANDIDATE = np.dtype(
+    [("pair", "i8"), ("relation", "i4"), ("score", "f4"), ("weighted", "f4"), ("is_mirror", "?")]
+)
 
 
 @dataclass(frozen=True)
@@ -32,49 +37,63 @@ class Ranked:
     relations: Array
     scores: Array
 
+    def take(self, places: Array | slice) -> "Ranked":
+        return Ranked(self.pairs[places], self.relations[places], self.scores[places])
+
 
 def rank_new_facts(
     dataset: Dataset, scores: Array, relations: list[str], threshold: float, selection: Selection
 ) -> Ranked:
     """`scores` is `(n_pairs, n_relations)`, NA first. Of equal scores, the earlier pair comes first.
 
-    The dataset's facts are the known ones, and its tally counts what they push off the list.
+    The dataset's facts are the known ones, and its tally counts what they push off the list. A fact that a
+    verdict rejects is not listed either.
     """
-    weighted = _weigh_by_known_facts(dataset, scores, relations)
-    is_open = np.ones(scores.shape, bool)
-    is_open[:, 0] = False
-    is_open[_cells(dataset, dataset.facts, relations)] = False
-    is_mirror = np.zeros(scores.shape, bool)
-    is_mirror[_cells(dataset, mirror_facts(dataset.facts), relations)] = not selection.mirrors
-
-    floor = np.float32(threshold)
-    if selection.top is not None:
-        rivals = weighted[is_open & ~is_mirror]
-        floor = (
-            np.partition(rivals, -selection.top)[-selection.top] if selection.top < len(rivals) else _LOWEST
-        )
-    floor = max(floor, _LOWEST)
-    listed = is_open & (weighted >= floor)
-    dataset.tally.drop("mirrors of known facts", int(np.sum(listed & is_mirror)))
-    dataset.tally.drop(
-        "candidates that do not fit the known facts", int(np.sum(is_open & ~listed & (scores >= floor)))
+    closed = _cells(dataset, np.concatenate([dataset.facts, dataset.verdicts[:, :3]]), relations)
+    mirrors = _cells(
+        dataset, dataset.facts[:0] if selection.mirrors else mirror_facts(dataset.facts), relations
     )
+    triangles = _triangles(dataset, relations)
+    floor = _LOWEST if selection.top else max(np.float32(threshold), _LOWEST)
+    found = [np.empty(0, _CANDIDATE)]
+    for block in blocks(len(scores), _PAIRS_AT_ONCE):
+        is_open, is_mirror = scores[block] >= floor, np.zeros(scores[block].shape, bool)
+        is_open[:, 0] = is_open[cells_in(closed, block)] = False
+        is_mirror[cells_in(mirrors, block)] = True
+        pairs, columns = np.nonzero(is_open)
+        new = np.empty(len(pairs), _CANDIDATE)
+        new["pair"], new["relation"], new["is_mirror"] = block.start + pairs, columns, is_mirror[is_open]
+        new["score"] = new["weighted"] = scores[block][is_open]
+        _weigh(new, dataset, triangles)
+        found.append(new)
+        if selection.top:  # the floor rises, and no weight lifts a candidate over it
+            kept = np.concatenate(found)
+            if len(rivals := kept["weighted"][~kept["is_mirror"]]) > selection.top:
+                floor = max(floor, np.partition(rivals, -selection.top)[-selection.top])
+            found = [kept[kept["score"] >= floor]]
 
-    pairs, columns = np.nonzero(listed & ~is_mirror)
-    best = np.argsort(-weighted[pairs, columns], kind="stable")[: selection.top]
-    return Ranked(pairs[best], columns[best], weighted[pairs[best], columns[best]])
+    candidates = np.concatenate(found)
+    listed = candidates[candidates["weighted"] >= floor]
+    dataset.tally.drop("mirrors of known facts", int(listed["is_mirror"].sum()))
+    dataset.tally.drop("candidates that do not fit the known facts", len(candidates) - len(listed))
+    listed = listed[~listed["is_mirror"]]
+    best = np.argsort(-listed["weighted"], kind="stable")[: selection.top]
+    return Ranked(listed["pair"][best], listed["relation"][best], listed["weighted"][best])
 
 
-def _weigh_by_known_facts(dataset: Dataset, scores: Array, relations: list[str]) -> Array:
-    weighted, columns = scores.copy(), dataset.relation_numbers(relations)[dataset.facts[:, 1]]
-    for column in np.unique(columns[columns > 0]):
-        weighted[:, column] *= triangle_weights(
-            dataset.facts[columns == column], dataset.pairs.head, dataset.pairs.tail
-        )
-    return weighted
+def _triangles(dataset: Dataset, relations: list[str]) -> dict[int, Triangles]:
+    columns = dataset.relation_numbers(relations)[dataset.facts[:, 1]]
+    return {column: Triangles(dataset.facts[columns == column]) for column in np.unique(columns[columns > 0])}
 
 
-def _cells(dataset: Dataset, facts: Array, relations: list[str]) -> tuple[Array, Array]:
-    """Where these facts lie among the scores. A relation that is not scored lands on NA."""
+def _weigh(candidates: Array, dataset: Dataset, triangles: dict[int, Triangles]) -> None:
+    for column, known in triangles.items():
+        own = candidates["relation"] == column
+        pairs = candidates["pair"][own]
+        candidates["weighted"][own] *= known.weights(dataset.pairs.head[pairs], dataset.pairs.tail[pairs])
+
+
+def _cells(dataset: Dataset, facts: Array, relations: list[str]) -> Array:
+    """The pair and column of each of these facts, by pair. A relation that is not scored lands on NA."""
     pairs, own_relations = dataset.locate(facts).T
-    return pairs, dataset.relation_numbers(relations)[own_relations]
+    return np.column_stack([pairs, dataset.relation_numbers(relations)[own_relations]])

@@ -27,7 +27,7 @@ _USE_A_TABLE = "Use .csv, .tsv, .jsonl or .parquet"
 
 def optional_table(target: str | Path | None, *inputs: Any) -> AbstractContextManager[Path | None]:
     """`optional_file`, refusing at once a name that CSV would be a lie under."""
-    suffix = "" if target is None else suffix_of(Path(target))
+    suffix = "" if target is None else suffix_of(Path(str(target)))
     if suffix in _UNWRITTEN:
         raise OutputError(f"{target}: factsift cannot write this format. {_USE_A_TABLE}, or .nt for facts.")
     if suffix in RDF_SUFFIXES:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -10,20 +11,26 @@ import polars as pl
 
 from factsift.bags.data import open_data
 from factsift.bags.from_records import RecordOptions
-from factsift.bags.sources import TextOptions, align_sources
+from factsift.bags.sources import Remembered, TextOptions, align_sources
 from factsift.bags.split import count_pairs_among, folds_of
 from factsift.errors import InputError, SettingsError
 from factsift.extraction.evidence import facts_table
 from factsift.extraction.ranking import Selection, rank_new_facts
+from factsift.extraction.scoring import score_in_chunks
 from factsift.extraction.writing import optional_table, write_facts, write_table
 from factsift.extractor.attention import AttentionView, find_pair, view_attention
 from factsift.extractor.evaluation import Evaluation, Level, SentenceChoice, bags_to_judge
-from factsift.extractor.storage import MODEL_FILES, StoredModel, is_model, read_model, write_model
+from factsift.extractor.storage import MODEL_FILES, StoredModel, read_model, write_model
 from factsift.nn.network import Network
 from factsift.output import staged_folder
-from factsift.records import Dataset, Scores, Tally
+from factsift.paths import as_path, local_folder
+from factsift.progress import note
+from factsift.records import Dataset, Scores, StorableScorer, Tally
 from factsift.report.notebook import facts_html
 from factsift.runtime import choose_device, computing, n_threads
+from factsift.training.folds import FoldScorer
+from factsift.work.fingerprints import fingerprint
+from factsift.work.job import Job, working
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,7 @@ class Model(StoredModel):
         return self.scorer.relations
 
     def save(self, out: str | Path) -> None:
-        with staged_folder(Path(out), MODEL_FILES) as stage:
+        with staged_folder(as_path(out), MODEL_FILES) as stage:
             write_model(self, stage)
 
     def extract(
@@ -64,26 +71,39 @@ class Model(StoredModel):
         top: int | None = None,
         mirrors: bool = False,
         threads: int | None = None,
+        scheduler: str | None = None,
         **reading: Unpack[TextOptions],
     ) -> Extraction:
-        """Find facts in a corpus. Those of `kb` are left out, and `entities` adds to the model's names."""
+        """Find facts in a corpus. Those of `kb` are left out, and `entities` adds to the model's names.
+
+        `scheduler` is the address of a Dask cluster to work on.
+        """
         selection = Selection(top, mirrors)
-        with optional_table(out, corpus, kb, entities) as file, computing(threads):
-            dataset = align_sources(corpus, kb, entities, known=self.entities, threads=n_threads(), **reading)
+        if (tagger := self.training.get("tagger")) and not reading.get("tagger"):
+            note(
+                f"The model was trained with the tagger {tagger}, which is not in use. Give it with --tagger."
+            )
+        with (
+            optional_table(out, corpus, kb, entities) as file,
+            computing(threads),
+            working(file, n_threads(), scheduler) as job,
+        ):
+            dataset = align_sources(corpus, kb, entities, job, known=self._remembered, **reading)
             if kb is not None and not dataset.relation_numbers(self.relations).any():
                 raise InputError(
                     "None of the known facts' relations is one of the model's, so none could be left out",
                     f"Name them as the model does ({', '.join(self.relations[1:4])}), or leave out --kb",
                 )
-            facts = self.new_facts(dataset, self.scorer.score(dataset), selection)
+            scores = score_dataset(self.scorer, dataset, job)
+            ranked = rank_new_facts(dataset, scores.pairs, self.relations, self.threshold, selection)
+            facts = facts_table(dataset, scores.support, self.relations, ranked)
             if file:
                 write_facts(facts, file)
         return Extraction(facts, dataset.tally)
 
-    def new_facts(self, dataset: Dataset, scores: Scores, selection: Selection) -> pl.DataFrame:
-        """The ranked facts that the dataset lacks, from this model's scores for it."""
-        ranked = rank_new_facts(dataset, scores.pairs, self.relations, self.threshold, selection)
-        return facts_table(dataset, scores.support, self.relations, ranked)
+    @cached_property
+    def _remembered(self) -> Remembered:
+        return Remembered(self.entities)
 
     def evaluate(
         self,
@@ -128,10 +148,23 @@ class Model(StoredModel):
             return view_attention(network, self.system, dataset, pair, relation, seed)
 
 
+def score_dataset(scorer: StorableScorer | FoldScorer, dataset: Dataset, job: Job) -> Scores:
+    """In bounded memory, and going on from the chunks that these very weights have scored."""
+
+    def name() -> str:
+        states = (each.state() for each in (scorer.scorers if isinstance(scorer, FoldScorer) else [scorer]))
+        return fingerprint(*(fingerprint(description, *arrays.items()) for description, arrays in states))
+
+    return score_in_chunks(scorer, dataset, job, name)
+
+
 def load(model: str | Path, *, device: str = "cpu") -> Model:
     """Open a saved model, or the model of a run."""
-    place, inner = choose_device(device), Path(model, "model")
-    loaded = Model(**read_model(inner if is_model(inner) and not is_model(model) else Path(model)))
+    place, folder = choose_device(device), as_path(model)
+    if not (folder / MODEL_FILES[0]).is_file() and (folder / "model" / MODEL_FILES[0]).is_file():
+        folder /= "model"
+    with local_folder(folder) as here:
+        loaded = Model(**read_model(here))
     for scorer in loaded.scorers:
         if isinstance(scorer, Network):
             scorer.to(place)

@@ -51,11 +51,11 @@ def read_file(
         case "parquet":
             batches = read_parquet(stream, origin, lambda names: fields.columns_among(names, origin))
             rows = (row for batch in batches for row in batch.iter_rows(named=True))
-            return _of_records(enumerate(rows, 1), name, origin, fields)
+            return of_records(enumerate(rows, 1), name, origin, fields)
         case "json":
-            return _of_records(read_json_values(stream, path, encoding), name, origin, fields)
+            return of_records(read_json_values(stream, path, encoding), name, origin, fields)
         case "csv":
-            return _of_records(fields.of_table(lines, origin), name, origin, fields)
+            return of_records(fields.of_table(lines, origin), name, origin, fields)
         case "pubtator":
             return read_pubtator(lines, origin, tally)
         case "wikiextractor":
@@ -79,7 +79,7 @@ def lacks_text(path: Path, encoding: str, fields: Fields) -> bool:
         return isinstance(error, NoTextError)
 
 
-def _of_records(
+def of_records(
     records: Iterable[tuple[int, Any]], name: str, origin: Origin, fields: Fields
 ) -> Iterator[Document]:
     last = None

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from factsift.work.fingerprints import text_key
+
 PASSAGE = 100_000
 """A longer text is matched in passages of at most this many characters, to bound time and memory."""
 
@@ -25,6 +27,10 @@ class Document:
     mentions: tuple[GivenMention, ...] | None = None  # None: they are to be found
     start: int = 0  # where this passage starts in the document
     facts: tuple[tuple[str, str, str], ...] = ()  # head, relation, tail, if the corpus carries its own
+
+    def key(self) -> int:
+        """Equal for duplicates."""
+        return text_key(f"{(self.title, self.mentions)!r}{self.text}")
 
 
 def passages(id_: str, title: str, pieces: Iterable[str]) -> Iterator[Document]:

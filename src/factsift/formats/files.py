@@ -12,9 +12,10 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple
 
 from factsift.errors import InputError
+from factsift.paths import is_remote
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -56,10 +57,6 @@ COMPRESSIONS = {
 }
 
 
-def is_path(source: Any) -> TypeGuard[str | os.PathLike[str]]:
-    return isinstance(source, str | os.PathLike)
-
-
 def refuse_bomb(n_packed: int, n_unpacked: int, path: Path) -> None:
     if n_unpacked > max(FREELY_UNPACKED, MAX_RATIO * n_packed):
         problem = f"the file unpacks to more than {MAX_RATIO} times its size"
@@ -91,6 +88,34 @@ class _Unpacked(io.RawIOBase):
         return n_bytes
 
 
+class _Remote(io.RawIOBase):
+    """A file in a store, as a buffered reader needs it."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = io.BytesIO()  # for `close`, if opening fails
+        self._file = path.open("rb")  # type: ignore[assignment]
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return self._file.seekable()
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        return self._file.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        return self._file.readinto(buffer)
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
+
+
+def is_packed(stream: io.BufferedReader) -> bool:
+    return isinstance(stream.raw, _Unpacked)
+
+
 @contextmanager
 def open_bytes(path: Path, *, accept: tuple[bytes, ...] = ()) -> Iterator[io.BufferedReader]:
     """The file's content, unpacked if it is compressed. Failures of reads within the block are explained too.
@@ -98,7 +123,7 @@ def open_bytes(path: Path, *, accept: tuple[bytes, ...] = ()) -> Iterator[io.Buf
     `accept` has the signatures of those binary formats that the caller can read.
     """
     try:
-        raw: Any = path.open("rb", _BUFFER)
+        raw: Any = io.BufferedReader(_Remote(path), _BUFFER) if is_remote(path) else path.open("rb", _BUFFER)
         with raw:
             packing = next((kind for kind in COMPRESSIONS.values() if kind.signature.match(raw.peek())), None)
             stream: Any = io.BufferedReader(_Unpacked(raw, packing, path), _BUFFER) if packing else raw
@@ -116,7 +141,9 @@ def open_bytes(path: Path, *, accept: tuple[bytes, ...] = ()) -> Iterator[io.Buf
             "this is a folder, and a file is needed", "Name a file in it", source=path
         ) from error
     except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", "Check the path", source=path) from error
+        raise InputError(
+            f"cannot be read: {error.strerror or error}", "Check the path", source=path
+        ) from error
 
 
 def open_output(path: Path) -> Any:
@@ -167,11 +194,11 @@ def _as_text(stream: Any, encoding: str, errors: str = "strict") -> Iterator[io.
 
 
 def decode_lines(
-    stream: io.BufferedReader, path: Path, encoding: str, fix: str = NAME_THE_ENCODING
+    stream: io.BufferedReader, path: Path, encoding: str, fix: str = NAME_THE_ENCODING, first_line: int = 1
 ) -> Iterator[str]:
     """The lines of an open file, each with its own line ending. `fix` is the advice on a wrong encoding."""
     with open_text(stream, path, encoding, fix) as text:
-        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), first_line):
             if "\0" in line:
                 problem = f"found a NUL character, so the encoding is not {encoding} or this is not text"
                 raise InputError(problem, fix, source=path, line=number)
@@ -197,4 +224,4 @@ def read_lines(path: Path, encoding: str, on_read: Callable[[int], None] | None 
     """The lines of a file. `on_read` is as for `follow`."""
     with open_bytes(path) as stream:
         lines = decode_lines(stream, path, encoding)
-        yield from follow(stream, lines, on_read) if on_read else lines
+        yield from follow(stream, lines, on_read) if on_read and not is_remote(path) else lines

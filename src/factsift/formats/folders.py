@@ -7,6 +7,7 @@ from pathlib import Path
 from factsift.errors import InputError
 from factsift.formats.files import COMPRESSIONS
 from factsift.output import is_own
+from factsift.paths import is_remote, store_of
 from factsift.records import Tally
 
 MARKDOWN_SUFFIXES = {".md", ".markdown"}
@@ -29,8 +30,13 @@ def list_files(
     files = [
         file for path in paths for file in (_files_in(path, tally, lacks_text) if path.is_dir() else [path])
     ]
-    root = os.path.commonpath([(path if path.is_dir() else path.parent).absolute() for path in paths])
-    return {file: file.absolute().relative_to(root).as_posix() for file in files}
+    folders = [path if path.is_dir() else path.parent for path in paths]
+    root = os.path.commonpath([_full_name(folder) for folder in folders])
+    return {file: _full_name(file).relative_to(root).as_posix() for file in files}
+
+
+def _full_name(path: Path) -> Path:
+    return Path("/", store_of(path)[1]) if is_remote(path) else path.absolute()
 
 
 def _files_in(folder: Path, tally: Tally, lacks_text: Callable[[Path], bool]) -> list[Path]:

@@ -25,12 +25,12 @@ class Origin:
 
     def place(self, number: int) -> str:
         """Lines of a file and items of a list both count from 1."""
-        return f"{self.source.name}, line {number}" if isinstance(self.source, Path) else f"item {number}"
+        return f"{self.source.name}, line {number}" if not isinstance(self.source, str) else f"item {number}"
 
     def error(
         self, problem: str, fix: str, number: int | None = None, *, kind: type[InputError] = InputError
     ) -> InputError:
-        if isinstance(self.source, Path) or number is None:
+        if not isinstance(self.source, str) or number is None:
             return kind(problem, fix, source=self.source, line=number)
         return kind(problem, fix, source=f"{self.source}, {self.place(number)}")
 

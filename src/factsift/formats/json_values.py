@@ -21,17 +21,28 @@ def looks_like_json(opening: str) -> bool:
     return bool(_JSON.match(opening))
 
 
+def is_spread(opening: str) -> bool:
+    """Whether the values are not one to a line."""
+    return bool(_SPREAD.match(opening))
+
+
 def read_json_values(stream: io.BufferedReader, path: Path, encoding: str) -> Iterator[tuple[int, Any]]:
     """Each value, with the line on which it starts."""
-    origin = Origin(path)
-    if _SPREAD.match(opening_of(stream, encoding)):
+    if is_spread(opening_of(stream, encoding)):
         with open_text(stream, path, encoding) as text:
-            yield from _Scanner(text, origin).values()
+            yield from _Scanner(text, Origin(path)).values()
     else:
-        for number, line in enumerate(decode_lines(stream, path, encoding), 1):
-            if not line.isspace():
-                # Files that were joined have a byte-order mark in their midst.
-                yield number, parse_json_line(line.removeprefix("\ufeff"), origin, number)
+        yield from read_json_lines(stream, path, encoding)
+
+
+def read_json_lines(
+    stream: io.BufferedReader, path: Path, encoding: str, first_line: int = 1
+) -> Iterator[tuple[int, Any]]:
+    origin = Origin(path)
+    for number, line in enumerate(decode_lines(stream, path, encoding, first_line=first_line), first_line):
+        if not line.isspace():
+            # Files that were joined have a byte-order mark in their midst.
+            yield number, parse_json_line(line.removeprefix("\ufeff"), origin, number)
 
 
 class _Scanner:

@@ -12,11 +12,12 @@ import polars as pl
 
 from factsift.formats.cells import cells_of_frame, cells_of_items, cells_of_rows, first_rows
 from factsift.formats.delimited import TOP, Row, read_rows
-from factsift.formats.files import NAME_THE_ENCODING, decode_lines, is_path, open_bytes, opening_of
+from factsift.formats.files import NAME_THE_ENCODING, decode_lines, open_bytes, opening_of
 from factsift.formats.items import Origin
 from factsift.formats.json_values import looks_like_json, read_json_values
 from factsift.formats.parquet import is_parquet, read_parquet
 from factsift.formats.workbook import WORKBOOKS, read_sheets
+from factsift.paths import as_path, is_path
 
 _NAME_THE_ENCODING = f"{NAME_THE_ENCODING} (with --table-encoding, if a corpus has another)"
 
@@ -75,8 +76,8 @@ def read_table(source: Any, layout: Layout, encoding: str) -> Table:
     if not is_path(source):
         origin = Origin(layout.role)
         return _table_of(cells_of_items(source, origin), layout, origin)
-    with open_bytes(Path(source), accept=WORKBOOKS) as stream:
-        return parse_table(stream, Path(source), layout, encoding)
+    with open_bytes(as_path(source), accept=WORKBOOKS) as stream:
+        return parse_table(stream, as_path(source), layout, encoding)
 
 
 def parse_table(stream: io.BufferedReader, path: Path, layout: Layout, encoding: str) -> Table:
@@ -129,7 +130,7 @@ def _table_of(cells: pl.DataFrame, layout: Layout, origin: Origin) -> Table:
             number, found = first or top[0]
             problem = f"found no known header, and the columns {str(found)[:80]}"
             raise origin.error(problem, fix, number or None)
-        if first and isinstance(origin.source, Path):
+        if first and not isinstance(origin.source, str):
             start = first[0]
     cells = cells.filter(pl.col("line") >= start)
     if len(beyond := cells.filter(pl.col("column") >= width)):

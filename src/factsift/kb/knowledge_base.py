@@ -2,13 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from factsift.formats.files import is_path, open_bytes
+from factsift.formats.files import open_bytes
 from factsift.formats.items import Origin
 from factsift.formats.rdf import is_rdf, read_triples
 from factsift.formats.tables import Layout, Table, parse_table, read_table
@@ -16,6 +15,7 @@ from factsift.formats.workbook import WORKBOOKS
 from factsift.kb.graph import Graph, read_graph
 from factsift.kb.relations import Wanted, one_spelling, pick_relations
 from factsift.kb.roster import Roster
+from factsift.paths import as_path, is_path
 from factsift.records import NA, Array, Entities, Tally
 
 FACTS = Layout(
@@ -84,7 +84,7 @@ def read_knowledge_base(
 def _read(source: Any, layout: Layout, encoding: str, wanted: Wanted, tally: Tally) -> Table | Graph | None:
     if not is_path(source):
         return None if source is None else read_table(source, layout, encoding)
-    path = Path(source)
+    path = as_path(source)
     with open_bytes(path, accept=WORKBOOKS) as stream:
         if is_rdf(stream, path, encoding):
             # The parser does not tell lines, so what is skipped is known by the number of its triple.
@@ -108,9 +108,7 @@ def _read_facts(
         table, picked = source.facts, source.picked
         spelling = {iri: iri for iri in table.frame["relation"].unique()}  # IRIs are exact
     else:
-        table = (
-            source if source.has_header or not isinstance(source.origin.source, Path) else _in_order(source)
-        )
+        table = source if source.has_header or isinstance(source.origin.source, str) else _in_order(source)
         spelling = one_spelling(Counter(table.frame["relation"].to_list()))
         picked = pick_relations(wanted, {name: [] for name in spelling if name})
     facts: dict[tuple[int, str, int], None] = {}

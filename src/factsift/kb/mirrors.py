@@ -29,6 +29,8 @@ def inverse_relations(facts: Array) -> Array:
 
 def mirror_facts(facts: Array) -> Array:
     """`(m, 3)` int32, sorted: the mirror of each known fact, unless the mirror is itself known."""
+    if not len(facts):
+        return facts
     table = _table_of(facts)
     inverses = pl.DataFrame(inverse_relations(facts).astype(np.int32), ["relation", "inverse"], orient="row")
     mirrors = table.join(inverses, on="relation").select(head="tail", relation="inverse", tail="head")

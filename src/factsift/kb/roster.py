@@ -21,21 +21,17 @@ class Roster:
 
     def number(self, id_: str) -> int:
         """The number of an id, which joins the roster if it is new."""
-        number = self._numbers.setdefault(_key(id_), len(self.ids))
+        number = self._numbers.setdefault(id_key(id_), len(self.ids))
         if number == len(self.ids):
             self.ids.append(id_)
             self.names.append([])
             self.types.append("")
         return number
 
-    def add_names(self, entity: int, names: list[str]) -> None:
-        """The first becomes the name to show. Earlier names stay as aliases."""
-        self.names[entity] = list(dict.fromkeys([*names, *self.names[entity]]))
-
     def add_rows(self, ids: list[str], names: list[str], types: list[str]) -> None:
         """The columns of a table. An entity keeps its first name and type, and other names are aliases."""
         numbers, n_before = self._numbers, len(self.ids)
-        entities = [numbers.setdefault(key, len(numbers)) for key in map(_key, ids)]
+        entities = [numbers.setdefault(key, len(numbers)) for key in map(id_key, ids)]
         # Most rows of a big table bring a new entity, so those are added all at once.
         distinct, rows = np.unique(np.array(entities, np.int64), return_index=True)
         first = rows[distinct >= n_before].tolist()
@@ -55,9 +51,9 @@ class Roster:
         if not self.ids and not known.proposed:
             self._copy(known)
             return
-        keys = set(map(_key, known.ids))
+        keys = set(map(id_key, known.ids))
         new = (
-            names or [id_] for id_, names in zip(self.ids, self.names, strict=True) if _key(id_) not in keys
+            names or [id_] for id_, names in zip(self.ids, self.names, strict=True) if id_key(id_) not in keys
         )
         taken = {plain_spelling(name) for names in new for name in names}
         spellings = [[name] for name in known.names]
@@ -66,7 +62,7 @@ class Roster:
         for entity in known.proposed:
             spellings[entity] = []
         for id_, names, type_ in zip(known.ids, spellings, known.types, strict=True):
-            if taken and _key(id_) not in self._numbers:
+            if taken and id_key(id_) not in self._numbers:
                 names = [name for name in names if plain_spelling(name) not in taken]
             if names:
                 entity = self.number(id_)
@@ -92,7 +88,7 @@ class Roster:
         return Entities(list(self.ids), shown, list(self.types), aliases)
 
 
-def _key(id_: str) -> str:
+def id_key(id_: str) -> str:
     """Ids that differ only in their spaces, or in how their accents are stored, are one id."""
     if id_.isascii() and id_.isalnum():
         return id_

@@ -1,13 +1,11 @@
 """The mentions of a document that comes without them."""
 
-import re
-from collections import defaultdict
 from functools import cached_property
 
-from factsift.formats.corpus import Document
-from factsift.kb.knowledge_base import KnowledgeBase
+from factsift.formats.documents import Document
 from factsift.mentions.abridged import resolve_abridged
 from factsift.mentions.context import Context
+from factsift.mentions.lexicon import Lexicon
 from factsift.mentions.mention import Match, Mention, Span
 from factsift.mentions.names import NameIndex
 from factsift.mentions.proposals import Proposer
@@ -17,9 +15,6 @@ from factsift.mentions.short_forms import resolve_short_forms
 from factsift.records import Tally
 from factsift.text.languages import Language
 
-_YEAR = re.compile(r"1[0-9]{3}|20[0-9]{2}")
-_MANY_YEARS = 10
-
 
 class MentionFinder:
     """Matches the names of a knowledge base, and leaves out the matches that are surely something else.
@@ -27,8 +22,8 @@ class MentionFinder:
     With a `register` it also proposes names, which become entities there.
     """
 
-    def __init__(self, kb: KnowledgeBase, sample: Sample, tally: Tally, *, register: Register | None) -> None:
-        self._kb, self._sample, self._tally, self._register = kb, sample, tally, register
+    def __init__(self, lexicon: Lexicon, sample: Sample, tally: Tally, *, register: Register | None) -> None:
+        self._lexicon, self._sample, self._tally, self._register = lexicon, sample, tally, register
 
     def find(self, document: Document, language: Language, tagged: list[Span] | None = None) -> list[Mention]:
         """In order, none overlapping. `tagged` are the names that a tagger has found in the text."""
@@ -46,7 +41,7 @@ class MentionFinder:
             spans = self._proposer.guess(context) if tagged is None else shifted
             matches = self._proposer.add(context, matches, spans)
         matches = resolve_short_forms(context, matches, pieces, self._tally)
-        matches = resolve_abridged(context, matches, len(self._kb.entities.ids), self._tally)
+        matches = resolve_abridged(context, matches, self._lexicon.n_listed, self._tally)
         mentions = self._settle(text, matches)
         kept = [mention for mention in mentions if mention.start >= body]
         if shift:
@@ -64,7 +59,7 @@ class MentionFinder:
 
     def _proper_names(self, context: Context, matches: list[Match]) -> list[Match]:
         """Leave out words such as "It" and "Reading" that have a capital only for opening a sentence."""
-        text, names = context.text, self._kb.entities.names
+        text, names = context.text, self._lexicon.kb.entities.names
         opening = {
             match: word
             for match in matches
@@ -85,7 +80,7 @@ class MentionFinder:
         years = [
             match
             for match in matches
-            if text[match.start : match.end] in self._titles_like_years
+            if text[match.start : match.end] in self._lexicon.titles_like_years
             and not text.endswith(tuple("\"“'‘«*"), 0, match.start)
         ]
         self._drop("years that are also a name", text, years)
@@ -108,7 +103,8 @@ class MentionFinder:
         ]
 
     def _best_supported(self, entities: tuple[int, ...], present: set[int]) -> int | None:
-        support = [(entity in present, len(self._neighbours[entity] & present)) for entity in entities]
+        neighbours = self._lexicon.neighbours
+        support = [(entity in present, len(neighbours.get(entity, set()) & present)) for entity in entities]
         best = max(support)
         return entities[support.index(best)] if any(best) and support.count(best) == 1 else None
 
@@ -124,23 +120,7 @@ class MentionFinder:
 
     @cached_property
     def _names(self) -> NameIndex:
-        return NameIndex(self._kb.entities, ignore_case=self._sample.is_lower_case)
-
-    @cached_property
-    def _titles_like_years(self) -> set[str]:
-        """Such a name means the year itself if it is its own id, has a type, or is one of many."""
-        entities = self._kb.entities
-        listed = zip(entities.ids, entities.names, entities.types, strict=True)
-        titles = {name for id_, name, type_ in listed if _YEAR.fullmatch(name) and name != id_ and not type_}
-        return titles if len(titles) < _MANY_YEARS else set()
-
-    @cached_property
-    def _neighbours(self) -> defaultdict[int, set[int]]:
-        neighbours = defaultdict(set)
-        for head, _, tail in self._kb.facts.tolist():
-            neighbours[head].add(tail)
-            neighbours[tail].add(head)
-        return neighbours
+        return self._lexicon.names(ignore_case=self._sample.is_lower_case)
 
 
 def _without(matches: list[Match], unwanted: list[Match]) -> list[Match]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from unicodedata import normalize
+from weakref import WeakKeyDictionary
 
 from factsift.mentions.capitals import capitalised_names
 from factsift.mentions.context import Context
@@ -18,6 +19,7 @@ MAX_NAME = 100
 
 _NOT_NAMES = words.word_set("date time percent money quantity ordinal cardinal num number")
 _TRIMMED = ' \t\r\n\xa0,;:"“”«»-–—'
+_frames: WeakKeyDictionary[Sample, Frames] = WeakKeyDictionary()
 
 
 class Proposer:
@@ -25,7 +27,7 @@ class Proposer:
 
     def __init__(self, names: NameIndex, register: Register, sample: Sample, tally: Tally) -> None:
         self._names, self._register, self._tally = names, register, tally
-        self._frames = Frames(sample.text, names.find(sample.text)[0])
+        self._frames = _frames_of(sample, names)
 
     def guess(self, context: Context) -> list[Span]:
         """Likely names where there is no tagger."""
@@ -60,7 +62,14 @@ class Proposer:
         for variant in _variants(name):
             if listed := self._names.look_up(variant):
                 return listed
-        return (self._register.propose(name),)
+        return (self._register.number(name),)
+
+
+def _frames_of(sample: Sample, names: NameIndex) -> Frames:
+    """Learned once for all the shards of a process."""
+    if sample not in _frames:
+        _frames[sample] = Frames(sample.text, names.find(sample.text)[0])
+    return _frames[sample]
 
 
 def _bare(text: str, span: Span) -> tuple[int, int]:

@@ -1,13 +1,12 @@
 """What the beginning of a corpus shows about its letter case, its language and its words."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import cached_property
-from itertools import chain
 
 import regex
 
-from factsift.formats.corpus import Document
+from factsift.formats.documents import Document
 from factsift.text.languages import language_of
 
 SAMPLE = 1_000_000
@@ -23,6 +22,9 @@ class Sample:
         self.language = language_of(text, n_characters=5_000)
         start = text[:200_000]
         self.is_lower_case = 1_000 * sum(map(str.isupper, start)) < sum(map(str.islower, start))
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return Sample, (self.text,)  # languages are told apart by identity, which a copy would lose
 
     def is_common(self, word: str) -> bool:
         """Whether the word is mostly in lower case where the writer has the choice."""
@@ -41,11 +43,12 @@ class Sample:
         return Counter(_CAPITALISED.findall(self.text))
 
 
-def take_sample(documents: Iterator[Document]) -> tuple[Iterator[Document], Sample]:
-    """The same documents, and the sample of them."""
-    first, size = [], 0
+def take_sample(documents: Iterable[Document]) -> Sample:
+    """It reads no more documents than it needs."""
+    texts, size = {}, 0
     for document in documents:
-        first.append(document)
-        if (size := size + len(document.text)) >= SAMPLE:
-            break
-    return chain(first, documents), Sample("\n\n".join(each.text[:SAMPLE] for each in first)[:SAMPLE])
+        if (key := document.key()) not in texts:
+            texts[key] = document.text[:SAMPLE]
+            if (size := size + len(document.text)) >= SAMPLE:
+                break
+    return Sample("\n\n".join(texts.values())[:SAMPLE])

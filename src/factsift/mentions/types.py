@@ -5,6 +5,7 @@ No proposed entity has a fact. If its type gave it away, a model would learn to 
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -17,26 +18,45 @@ _MAX_EXAMPLES = 50_000
 _TOKEN = re.compile(r"[^\W\d\u0e00-\u9fff]+|\d|\S")
 
 
+Sighting = tuple[int, str, str, str, str]
+"""A mention's entity, its text, the text before and after it, and the tagger's label."""
+
+
 class TypeGuesser:
     """Naive Bayes over an entity's first mentions: the words in and round them, and the tagger's label."""
 
-    def __init__(self, listed: Entities) -> None:
-        self._table_has_types = any(listed.types)
-        self._clues: defaultdict[int, list[str]] = defaultdict(list)
-        self._labels: defaultdict[int, Counter[str]] = defaultdict(Counter)
-        self._n_seen: Counter[int] = Counter()
+    def __init__(self, table_has_types: bool) -> None:
+        self._table_has_types = table_has_types
+        self._first: defaultdict[int, list[Sighting]] = defaultdict(list)
 
     def observe(self, text: str, mentions: list[Mention], tagged: list[Span] | None) -> None:
         if tagged is None and not self._table_has_types:
             return
         labels = {span.end: span.label for span in tagged or ()}
-        for start, end, entity in mentions:
-            if self._n_seen[entity] < _MENTIONS_EACH:
-                self._n_seen[entity] += 1
-                self._clues[entity] += _clues(text, start, end)
-                if label := labels.get(end):
-                    self._labels[entity][label] += 1
-                    self._clues[entity] += [f"label {label}"] * 3  # worth more than any one word
+        self.add(
+            (
+                entity,
+                text[start:end],
+                text[max(0, start - 30) : start],
+                text[end : end + 30],
+                labels.get(end, ""),
+            )
+            for start, end, entity in mentions
+        )
+
+    def add(self, sightings: Iterable[Sighting]) -> None:
+        for sighting in sightings:
+            if len(own := self._first[sighting[0]]) < _MENTIONS_EACH:
+                own.append(sighting)
+
+    def sightings(self) -> list[Sighting]:
+        return [sighting for own in self._first.values() for sighting in own]
+
+    def _labels(self, entity: int) -> Counter[str]:
+        return Counter(label for *_, label in self._first.get(entity, ()) if label)
+
+    def _clues(self, entity: int) -> list[str]:
+        return [clue for sighting in self._first.get(entity, ()) for clue in _clues(*sighting[1:])]
 
     def typed(self, entities: Entities) -> Entities:
         """A table's types are never changed. If it has none, all entities take the tagger's labels."""
@@ -44,14 +64,14 @@ class TypeGuesser:
         if self._table_has_types:
             untyped = proposed
         else:
-            for entity, labels in self._labels.items():
-                types[entity] = types[entity] or labels.most_common(1)[0][0]
-            untyped = {entity for entity in self._clues if not types[entity]}
-        examples = [entity for entity in self._clues if entity not in untyped][:_MAX_EXAMPLES]
+            for entity in filter(self._labels, self._first):
+                types[entity] = types[entity] or self._labels(entity).most_common(1)[0][0]
+            untyped = {entity for entity in self._first if not types[entity]}
+        examples = [entity for entity in self._first if entity not in untyped][:_MAX_EXAMPLES]
         if self._table_has_types and not examples:  # the text names no listed entity
             commonest = Counter(filter(None, types)).most_common(1)[0][0]
             for entity in untyped:
-                types[entity] = next((label for label in self._labels[entity] if label in types), commonest)
+                types[entity] = next((label for label in self._labels(entity) if label in types), commonest)
         elif examples and untyped:
             self._classify(types, examples, untyped)
         return replace(entities, types=types)
@@ -63,7 +83,7 @@ class TypeGuesser:
             (clue, columns[types[entity]])
             for entity in examples
             if types[entity] in columns
-            for clue in set(self._clues[entity])
+            for clue in set(self._clues(entity))
         )
         rows = {clue: row for row, clue in enumerate(dict.fromkeys(sorted(clue for clue, _ in seen)))}
         counts = np.full((len(rows), len(columns)), 0.1, np.float32)
@@ -71,22 +91,20 @@ class TypeGuesser:
             counts[rows[clue], column] += n
         weights, prior = np.log(counts / counts.sum(0)), np.log([n for _, n in sizes])
         for entity in untyped:
-            known = [rows[clue] for clue in self._clues[entity] if clue in rows]
+            known = [rows[clue] for clue in self._clues(entity) if clue in rows]
             types[entity] = sizes[int(np.argmax(prior + weights[known].sum(0)))][0]
 
 
-def _clues(text: str, start: int, end: int) -> list[str]:
-    name, before, after = (
-        _TOKEN.findall(part.lower())
-        for part in (text[start:end], text[max(0, start - 30) : start], text[end : end + 30])
-    )
+def _clues(written: str, preceding: str, following: str, label: str) -> list[str]:
+    name, before, after = (_TOKEN.findall(part.lower()) for part in (written, preceding, following))
     return [
         f"first {name[:1]}",
         f"last {name[-1:]}",
-        f"ending {text[start:end][-3:]}",
+        f"ending {written[-3:]}",
         f"size {min(len(name), 4)}",
         f"before {before[-1:]}",
         f"before {before[-2:]}",
         f"after {after[:1]}",
         f"after {after[:2]}",
+        *[f"label {label}"] * (3 if label else 0),  # worth more than any one word
     ]

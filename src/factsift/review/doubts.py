@@ -1,21 +1,21 @@
 """The known facts that the text supports least."""
 
 import numpy as np
-import polars as pl
 
-from factsift.extraction.evidence import facts_table
+from factsift.extraction.evidence import in_batches
 from factsift.extraction.ranking import Ranked
 from factsift.records import Dataset, Scores, take_parts
 
 
-def doubts_table(dataset: Dataset, scores: Scores) -> pl.DataFrame:
+def rank_doubts(dataset: Dataset, scores: Scores) -> Ranked:
     """Every known fact whose pair shares a sentence, scored by its best sentence, lowest first.
 
     `scores` come from models that did not train on the pair. Their columns are the dataset's relations.
     """
     pairs, relations = dataset.labels.T
-    rows, offsets = take_parts(dataset.pairs.offsets, pairs)
-    support = np.maximum.reduceat(scores.support[rows, relations.repeat(np.diff(offsets))], offsets[:-1])
-    order = np.argsort(support, kind="stable")
-    ranked = Ranked(pairs[order], relations[order], support[order])
-    return facts_table(dataset, scores.support, dataset.relations, ranked).drop("new_entity", strict=False)
+    support = np.empty(len(pairs), np.float32)
+    for run in in_batches(dataset, pairs):
+        rows, offsets = take_parts(dataset.pairs.offsets, pairs[run])
+        of_rows = scores.support[rows, relations[run].repeat(np.diff(offsets))]
+        support[run] = np.maximum.reduceat(of_rows, offsets[:-1])
+    return Ranked(pairs, relations, support).take(np.argsort(support, kind="stable"))

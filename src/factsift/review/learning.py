@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from factsift.records import Array, Dataset, Scores
+from factsift.records import Array, Dataset
 from factsift.review.verdicts import Codebook, Verdict
 
 
@@ -43,23 +43,16 @@ def apply_verdicts(
     tally.drop("new facts that were rejected", len(rejected) - int(is_rejected.sum()))
     tally.drop("verdicts that are unsure", n_unsure)
     tally.drop("remembered verdicts on entities or relations that are not here", len(kept) - len(usable))
-    pairs = np.column_stack([dataset.pairs.head, dataset.pairs.tail])
-    apart = [usable[at] for at in np.flatnonzero(~_among(numbered[:, [0, 2]], pairs))]
+    # With its own place as its relation, each verdict that is found says which it is.
+    located = dataset.locate(np.column_stack([numbered[:, 0], np.arange(len(numbered)), numbered[:, 2]]))[
+        :, 1
+    ]
+    apart = [usable[at] for at in np.setdiff1d(np.arange(len(usable)), located)]
     places = [verdict.origin.place(verdict.line) for verdict in apart]
     tally.drop("verdicts on pairs that share no sentence", len(apart), examples=places)
 
     facts = np.concatenate([dataset.facts[~is_rejected], accepted[~is_known]])
     return replace(dataset, facts=facts, verdicts=numbered), list(kept.values())
-
-
-def without_rejected(scores: Scores, dataset: Dataset) -> Scores:
-    """A rejected fact scores 0, and no such fact is listed. The columns are the dataset's relations."""
-    rejected = dataset.verdicts[dataset.verdicts[:, 3] == 0, :3]
-    if not len(rejected):
-        return scores
-    pairs = scores.pairs.copy()
-    pairs[tuple(dataset.locate(rejected).T)] = 0
-    return replace(scores, pairs=pairs)
 
 
 def _numbered(dataset: Dataset, verdicts: Sequence[Verdict]) -> Array:

@@ -1,6 +1,5 @@
 """The one tokenizer. It works on whole columns of sentences."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,7 +30,7 @@ def number_tokens(sentences: pl.Series) -> Tokens:
     return Tokens(words.to_list(), tokens, offsets_of(sizes.to_numpy()))
 
 
-def tokenize(texts: pl.Series, sentence: Array, edges: Array, threads: int = 1) -> tuple[Tokens, Array]:
+def tokenize(texts: pl.Series, sentence: Array, edges: Array) -> tuple[Tokens, Array]:
     """Split texts into runs of letters and digits, and single other characters.
 
     `edges[i]`, of shape `(n, k)`, are code points of `texts[sentence[i]]` at which a token must begin or
@@ -47,8 +46,7 @@ def tokenize(texts: pl.Series, sentence: Array, edges: Array, threads: int = 1) 
         pl.Series(cuts - starts[owner]), pl.Series(np.diff(cuts, append=starts[-1]))
     )
     batches = (pieces.slice(start, _BATCH) for start in range(0, len(pieces) + 1, _BATCH))
-    with ThreadPoolExecutor(threads) as pool:
-        found = number_tokens(pl.concat(pool.map(lambda batch: batch.str.extract_all(_TOKEN), batches)))
+    found = number_tokens(pl.concat(batch.str.extract_all(_TOKEN) for batch in batches))
     offsets = found.offsets[np.searchsorted(cuts, starts)]
     token_edges = found.offsets[np.searchsorted(cuts, places)] - offsets[sentence, None]
     return Tokens(found.words, found.tokens, offsets), token_edges.astype(np.int32)

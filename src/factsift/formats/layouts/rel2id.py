@@ -10,6 +10,7 @@ from factsift.errors import InputError
 from factsift.formats.files import read_lines
 from factsift.formats.items import as_offset
 from factsift.formats.layouts.source import Source, text_of
+from factsift.paths import as_path
 
 _USUAL_NAME = re.compile(r".*rel(ation)?2id\.(json|txt)", re.IGNORECASE)
 _LAYOUT = 'Give one JSON object such as {"NA": 0, "born_in": 1}, or a name and its number on each line'
@@ -23,7 +24,7 @@ def name_labels(
     Without `rel2id` or `na`, the map is the one that lies beside the records.
     """
     label = pl.col("labels")
-    names = None if rel2id is None else read_rel2id(Path(rel2id), source.encoding)
+    names = None if rel2id is None else read_rel2id(as_path(rel2id), source.encoding)
     used = table.select("line", label).explode("labels").drop_nulls().unique("labels", maintain_order=True)
     if used.is_empty() or not used["labels"].str.contains(r"^\d+$").all() or (na and names is None):
         return table

@@ -11,10 +11,11 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from factsift.errors import InputError
-from factsift.formats.files import is_path, open_bytes, opening_of, read_lines
+from factsift.formats.files import open_bytes, opening_of, read_lines
 from factsift.formats.items import Origin, as_text, items_of, parse_json_line
 from factsift.formats.json_values import read_json_values
 from factsift.formats.parquet import is_parquet, read_parquet
+from factsift.paths import as_path, is_path
 from factsift.records import Tally
 
 _OPENING = 20
@@ -29,7 +30,7 @@ class Source:
         self.items: list[Any] = []  # those of a list, a data frame or a Parquet file
         self.opening: list[str] = []  # the first lines that are not blank, if a record is a line or more
         if is_path(given):
-            self._open(Path(given))
+            self._open(as_path(given))
         else:
             self.origin = Origin("the records")
             self.items = list(items_of(given, self.origin))

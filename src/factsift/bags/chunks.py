@@ -1,0 +1,44 @@
+"""A run of pairs as a small dataset of its own, to be scored here or sent to a worker."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from factsift.records import Dataset, Pairs, Sentences, Tally, gather_parts
+
+
+def chunk_of(dataset: Dataset, pairs: slice) -> Dataset:
+    """Only the sentences, words and entities of these pairs, and no facts: scoring needs none."""
+    part, whole = dataset.view(pairs), dataset.sentences
+    kept, sentence = np.unique(part.rows.sentence, return_inverse=True)
+    tokens, offsets = gather_parts(whole.tokens, whole.offsets, kept)
+    is_used = np.zeros(len(whole.words), bool)
+    is_used[tokens] = True
+    documents, document = np.unique(whole.document[kept], return_inverse=True)
+    sentences = Sentences(
+        [whole.words[word] for word in np.flatnonzero(is_used).tolist()],
+        (np.cumsum(is_used, dtype=np.int32) - 1)[tokens],
+        offsets,
+        whole.text.take(kept),
+        whole.documents.take(documents),
+        document.astype(np.int32),
+        whole.start[kept],
+    )
+    # A scorer may ask whether the data has types at all, and every chunk must give the same answer.
+    typed = (
+        [dataset.entities.types.index(type_)]
+        if (type_ := next(filter(None, dataset.entities.types), ""))
+        else []
+    )
+    entities = np.unique(np.concatenate([part.pairs.head, part.pairs.tail, np.array(typed, np.int32)]))
+    head, tail = (entities.searchsorted(side).astype(np.int32) for side in (part.pairs.head, part.pairs.tail))
+    return Dataset(
+        dataset.entities.take(entities),
+        dataset.relations,
+        sentences,
+        replace(part.rows, sentence=sentence.astype(np.int32)),
+        Pairs(head, tail, part.pairs.offsets),
+        dataset.facts[:0],
+        part.records,
+        Tally(),
+    )

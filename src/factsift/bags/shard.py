@@ -1,0 +1,112 @@
+"""One shard of a corpus to its sentences and their pairs. This is what a worker does for `align`."""
+
+from array import array
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from factsift.bags.pairing import closest_pairs, sentences_with_pairs
+from factsift.formats.shards import Shard
+from factsift.mentions.census import Findings
+from factsift.mentions.corpus import Marked, Search
+from factsift.records import Array, Sentences, Tally, Texts
+from factsift.text.tokens import tokenize
+from factsift.work.fingerprints import text_key
+from factsift.work.packing import pack, unpack
+
+
+@dataclass(frozen=True)
+class AlignedShard:
+    """A *link* is a pair in a sentence, the earlier mention first. Repeats are still in."""
+
+    sentences: Sentences  # `documents` has an id for every document, with a pair or not
+    document_keys: Array  # (n_documents,) uint64, equal for equal documents
+    document_sizes: Array  # (n_documents, 2): 1 unless it is a later passage of one; its characters
+    wordings: Array  # (n_sentences,) uint64, equal where only spaces and letter case differ
+    link_sentence: Array  # (n_links,) rising
+    link_entities: Array  # (n_links, 2), in the numbers of `findings`
+    token_spans: Array  # (n_links, 4)
+    text_spans: Array  # (n_links, 4)
+    findings: Findings
+    tally: Tally
+
+    def pack(self) -> bytes:
+        sentences = self.sentences
+        owners: dict[str, Any] = {"": self, "sentences.": sentences}
+        owners |= {"text.": sentences.text, "documents.": sentences.documents}
+        arrays = {
+            prefix + name: value
+            for prefix, owner in owners.items()
+            for name, value in vars(owner).items()
+            if isinstance(value, np.ndarray)
+        }
+        return pack(arrays, [sentences.words, self.findings, asdict(self.tally)])
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "AlignedShard":
+        arrays, (words, findings, tally) = unpack(packed)
+        owned: dict[str, dict[str, Any]] = {}
+        for path, values in arrays.items():
+            owner, _, name = path.rpartition(".")
+            owned.setdefault(owner, {})[name] = values
+        text, documents = Texts(**owned["text"]), Texts(**owned["documents"])
+        sentences = Sentences(words, text=text, documents=documents, **owned["sentences"])
+        return cls(sentences, findings=Findings(*findings), tally=Tally(**tally), **owned[""])
+
+
+def align_shard(search: Search, shard: Shard) -> bytes:
+    """A packed `AlignedShard`."""
+    tally = Tally()
+    mentions, collector = search.start(tally), _Collector(tally)
+    for marked in mentions.mark(shard.documents(tally)):
+        collector.add(marked)
+    return collector.finish(mentions.findings()).pack()
+
+
+class _Collector:
+    """Keeps the sentences that have a pair."""
+
+    def __init__(self, tally: Tally) -> None:
+        self._tally = tally
+        self._texts: list[str] = []
+        self._ids: list[str] = []
+        self._keys, self._sizes = array("Q"), array("q")
+        self._places = array("q")  # for each sentence: document, start
+        self._links = array("i")  # for each pair: sentence, then start, end and entity of both mentions
+
+    def add(self, marked: Marked) -> None:
+        document, language, mentions = marked
+        self._tally.count("mentions", len(mentions))
+        for start, end, inside in sentences_with_pairs(document.text, language, mentions, self._tally):
+            pairs = closest_pairs(inside, self._tally)
+            for first, second in pairs:
+                self._links.append(len(self._texts))
+                self._links.extend((first.start - start, first.end - start, first.entity))
+                self._links.extend((second.start - start, second.end - start, second.entity))
+            if pairs:
+                self._texts.append(document.text[start:end])
+                self._places.extend((len(self._ids), document.start + start))
+        self._ids.append(document.id)
+        self._keys.append(document.key())
+        self._sizes.extend((document.start == 0, len(document.text)))
+
+    def finish(self, findings: Findings) -> AlignedShard:
+        links = np.array(self._links, np.int32).reshape(-1, 7)
+        sentence, text_spans = links[:, 0], links[:, [1, 2, 4, 5]]
+        tokens, token_spans = tokenize(pl.Series(self._texts, dtype=pl.String), sentence, text_spans)
+        document, start = np.array(self._places, np.int64).reshape(-1, 2).T
+        texts, ids = Texts.pack(self._texts), Texts.pack(self._ids)
+        return AlignedShard(
+            Sentences(tokens.words, tokens.tokens, tokens.offsets, texts, ids, document, start),
+            np.array(self._keys, np.uint64),
+            np.array(self._sizes, np.int64).reshape(-1, 2),
+            np.array([text_key("".join(text.lower().split())) for text in self._texts], np.uint64),
+            sentence,
+            links[:, [3, 6]],
+            token_spans,
+            text_spans,
+            findings,
+            self._tally,
+        )

@@ -1,0 +1,50 @@
+"""Scoring a dataset of any size, a chunk at a time."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from factsift.bags.chunks import chunk_of
+from factsift.progress import hushed, step
+from factsift.records import Dataset, Scorer, Scores, runs_of
+from factsift.runtime import computing, n_threads
+from factsift.work.fingerprints import fingerprint
+from factsift.work.job import Job, Task
+from factsift.work.packing import pack, unpack
+
+CHUNK = 100_000
+"""Rows. A larger bag is a chunk of its own. It is the same for any workers, and so are the scores."""
+
+
+def score_in_chunks(scorer: Scorer, dataset: Dataset, job: Job, name: Callable[[], str]) -> Scores:
+    """The result's `rows` are the sentences' support. `name` gives the scorer's fingerprint."""
+    offsets, n_relations = dataset.pairs.offsets, len(scorer.relations)
+    tasks = (
+        Task(
+            partial(chunk_of, dataset, pairs),
+            (pairs.start, pairs.stop),
+            offsets[pairs.stop] - offsets[pairs.start],
+        )
+        for pairs in runs_of(offsets, CHUNK)
+    )
+    spools = {part: job.scratch.spool(np.float32, n_relations) for part in ("pairs", "rows")}
+    with step("Scoring", len(dataset.rows)) as advance:
+        work = partial(score_chunk, scorer)
+        for packed in job.results(work, tasks, lambda: fingerprint(name(), content_of(dataset)), advance):
+            for part, scores in unpack(packed)[0].items():
+                spools[part].add(scores)
+    return Scores(spools["pairs"].finish(), spools["rows"].finish())
+
+
+def score_chunk(scorer: Scorer, chunk: Dataset) -> bytes:
+    """What a worker does for `extract`. There it takes one thread."""
+    with computing(n_threads()), hushed():
+        scores = scorer.score(chunk)
+    return pack({"pairs": scores.pairs, "rows": scores.support})
+
+
+def content_of(dataset: Dataset) -> tuple[object, ...]:
+    """What a fingerprint of the dataset takes in: all but its counts."""
+    parts = dataset.entities, dataset.relations, dataset.sentences, dataset.rows, dataset.pairs
+    return *parts, dataset.facts, dataset.records, dataset.verdicts

@@ -1,0 +1,57 @@
+"""What is looked up in a knowledge base for every document. Each part is built when first needed, once."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+from typing import Any
+
+from factsift.kb.knowledge_base import KnowledgeBase
+from factsift.kb.roster import id_key
+from factsift.mentions.names import NameIndex
+from factsift.work.fingerprints import fingerprint
+
+_YEAR = re.compile(r"1[0-9]{3}|20[0-9]{2}")
+_MANY_YEARS = 10
+
+
+class Lexicon:
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self.kb, self.n_listed = kb, len(kb.entities.ids)
+        self._indices: dict[bool, NameIndex] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Lexicon, (self.kb,)  # an automaton cannot be pickled
+
+    def names(self, *, ignore_case: bool) -> NameIndex:
+        if ignore_case not in self._indices:
+            self._indices[ignore_case] = NameIndex(self.kb.entities, ignore_case=ignore_case)
+        return self._indices[ignore_case]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.kb)
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """By the `id_key` of each entity."""
+        return {id_key(id_): number for number, id_ in enumerate(self.kb.entities.ids)}
+
+    @cached_property
+    def has_types(self) -> bool:
+        return any(self.kb.entities.types)
+
+    @cached_property
+    def titles_like_years(self) -> set[str]:
+        """Such a name means the year itself if it is its own id, has a type, or is one of many."""
+        entities = self.kb.entities
+        listed = zip(entities.ids, entities.names, entities.types, strict=True)
+        titles = {name for id_, name, type_ in listed if _YEAR.fullmatch(name) and name != id_ and not type_}
+        return titles if len(titles) < _MANY_YEARS else set()
+
+    @cached_property
+    def neighbours(self) -> defaultdict[int, set[int]]:
+        neighbours = defaultdict(set)
+        for head, _, tail in self.kb.facts.tolist():
+            neighbours[head].add(tail)
+            neighbours[tail].add(head)
+        return neighbours

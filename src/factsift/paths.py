@@ -1,0 +1,80 @@
+"""Paths on this machine, and addresses such as `s3://bucket/corpus`, which go through fsspec."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeGuard, cast
+
+from factsift.errors import InputError
+
+_ADDRESS = re.compile(r"[a-z][a-z0-9+]+://[^\n]*")
+
+
+def is_path(source: Any) -> TypeGuard[str | Path]:
+    upath = sys.modules.get("upath")
+    return isinstance(source, str | os.PathLike) or (upath is not None and isinstance(source, upath.UPath))
+
+
+def is_remote(path: str | os.PathLike[str]) -> bool:
+    return bool(_ADDRESS.fullmatch(path)) if isinstance(path, str) else not isinstance(path, os.PathLike)
+
+
+def as_path(source: str | os.PathLike[str]) -> Path:
+    """An address gives a `UPath`, which has the methods of a `Path`."""
+    if not is_remote(source):
+        return Path(source)
+    from upath import UPath
+
+    try:
+        path = UPath(source)
+        path.fs  # noqa: B018  imports the store's package
+    except (ImportError, ValueError) as error:
+        fix = "Check the address, and install fsspec's package for that store, such as s3fs or gcsfs"
+        raise InputError(f"cannot be opened ({str(error).splitlines()[0]})", fix, source=source) from error
+    return Path(path) if isinstance(path, os.PathLike) else cast(Path, path)
+
+
+def store_of(path: Path) -> tuple[Any, str]:
+    """A remote path's fsspec file system, and its name there."""
+    return cast(Any, path).fs, cast(Any, path).path
+
+
+def is_shared(path: Path) -> bool:
+    """Whether another process can open it: not so in memory, or under a protocol that the caller set up."""
+    if not is_remote(path):
+        return True
+    from fsspec.registry import known_implementations
+
+    return (protocol := cast(Any, path).protocol) != "memory" and protocol in known_implementations
+
+
+def stamp_of(path: Path) -> tuple[object, ...]:
+    """Something that changes whenever the file does, without reading it."""
+    if is_remote(path):
+        store, name = store_of(path)
+        return str(path), store.ukey(name)
+    status = path.stat()
+    # The time of the last change too, since a copy or an unpacked archive sets the modification time back.
+    return str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+@contextmanager
+def local_folder(folder: Path) -> Iterator[Path]:
+    """The folder itself, or a passing copy of a remote one's files, for readers that map them."""
+    if not is_remote(folder):
+        yield folder
+        return
+    with TemporaryDirectory(prefix="factsift-", ignore_cleanup_errors=True) as copy:
+        for file in folder.iterdir() if folder.is_dir() else ():
+            if file.is_file():
+                store, name = store_of(file)
+                store.get_file(name, str(Path(copy, file.name)))
+        try:
+            yield Path(copy)
+        except InputError as error:
+            error.args = (str(error).replace(copy, str(folder)),)
+            raise

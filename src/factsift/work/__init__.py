@@ -1,0 +1,1 @@
+"""Work that outgrows memory, one core or one sitting."""
