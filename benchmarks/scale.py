@@ -23,7 +23,8 @@ from tempfile import TemporaryDirectory
 from measuring import GLOVE, Cost
 from process_tree import command_for, measure
 
-SENTENCE_END = re.compile(r"(?<=\w{4}|...[)\"])(?=[.!?](?:\s|$))|(?<=\w)(?=\n|$)")
+# At the end of a sentence or after "the", where a word seldom breaks a name.
+GAPS = re.compile(r"(?<=\w{4}|...[)\"])(?=[.!?](?:\s|$))|(?<=\w)(?=\n|$)|(?<= the)(?= [a-z])")
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Bench:
         folder.mkdir()
         for part in sorted((self.data / "wiki/corpus").iterdir())[: self.parts]:
             with gzip.open(part, "rt", encoding="utf-8") as lines:
-                documents = [(each, SENTENCE_END.split(each["text"])) for each in map(json.loads, lines)]
+                documents = [(each, GAPS.split(each["text"])) for each in map(json.loads, lines)]
             for copy in range(copies):
                 word = f" again{copy}" if copy else ""
                 with gzip.open(folder / f"{copy:03}-{part.name}", "wt", 1, "utf-8") as file:
@@ -67,14 +68,12 @@ def grow(bench: Bench, copies: int) -> None:
         costs.append(cost := measure(bench.run(corpus, f"out-{len(costs)}")))
         counts = json.loads((bench.scratch / f"out-{len(costs) - 1}/metrics.json").read_bytes())["counts"]
         print(
-            f"{n} x: {counts['characters']:,} characters, {counts['sentences with a pair']:,} sentences with a "
-            f"pair, {cost.seconds:.1f} s, {cost.megabytes:,.0f} MB",
+            f"{n} x: {counts['characters']:,} characters, {counts['sentences with a pair']:,} sentences "
+            f"with a pair, {cost.seconds:.1f} s, {cost.megabytes:,.0f} MB",
             flush=True,
         )
     small, large = costs
-    print(
-        f"{large.seconds / small.seconds:.2f} times the time, {large.megabytes / small.megabytes:.2f} the memory"
-    )
+    print(f"Time: {large.seconds / small.seconds:.2f} x. Memory: {large.megabytes / small.megabytes:.2f} x.")
 
 
 def kill(bench: Bench, copies: int, kills: int) -> None:

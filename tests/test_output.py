@@ -59,3 +59,13 @@ def test_a_file_to_fill_in_gets_a_name_that_loses_nothing(tmp_path):
     assert [write_sheet(), write_sheet()] == ["review-2.csv"] * 2
     (tmp_path / "review.csv").unlink()
     assert write_sheet() == "review-2.csv"  # so that no blank file of an earlier run is left over
+
+
+def test_a_second_command_is_turned_away_and_harms_nothing(tmp_path):
+    with staged_folder(tmp_path, ["facts.csv"]) as stage:
+        (stage / "facts.csv").write_text("first")
+        with pytest.raises(OutputError, match="another factsift command"):
+            write(tmp_path, "second")
+    assert (tmp_path / "facts.csv").read_text() == "first"
+    write(tmp_path, "third")
+    assert (tmp_path / "facts.csv").read_text() == "third"

@@ -62,7 +62,7 @@ def resuming_trainer(
     """One that goes on from the epochs of an earlier attempt at the very same training."""
     vectors = VectorSource(training, dev).vectors_for(recipe)
     checkpoints = job.checkpoints(recipe, vectors, str(device), content_of(training), dev and content_of(dev))
-    return Trainer(recipe, vectors, device)  # checkpoints=checkpoints
+    return Trainer(recipe, vectors, device, checkpoints=checkpoints)
 
 
 def sample_for(recipe: Recipe | None, dataset: Dataset, tally: Tally) -> Dataset:

@@ -19,7 +19,7 @@ from factsift.progress import note
 Function = Callable[[Any], bytes]
 """Holds all that the tasks share, and is sent to each worker once."""
 
-_CONNECTING = 30  # seconds
+_CONNECTING = 15  # seconds
 _own = threading.local()  # a Dask worker's threads each get their own function, as taggers need
 
 
