@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+from measuring import among, read_facts
 
 import factsift as fs
 from factsift.api.run import Run
@@ -22,7 +23,7 @@ from factsift.evaluation.ranking import rank_metrics
 def main(data: Path, seeds: int, tagger: str, **training: Any) -> None:
     with gzip.open(data / "halfkb/corpus.jsonl.gz", "rt", encoding="utf-8") as lines:
         corpus = [{"id": line["id"], "text": line["text"]} for line in map(json.loads, lines)]
-    hidden = set(pl.read_csv(data / "halfkb/hidden.csv", infer_schema=False).iter_rows())
+    hidden = set(read_facts(data / "halfkb/hidden.csv"))
     ways = {"known names only": {"names": "listed"}, "proposed names": {"names": "proposed"}}
     if tagger:
         ways[tagger] = {"tagger": tagger}
@@ -35,7 +36,7 @@ def main(data: Path, seeds: int, tagger: str, **training: Any) -> None:
 def _figures(run: Run, hidden: set[tuple[str, str, str]]) -> str:
     ids, pairs, facts = run.dataset.entities.ids, run.dataset.pairs, run.facts
     together = {(ids[head], ids[tail]) for head, tail in zip(pairs.head, pairs.tail, strict=True)}
-    hits = pl.Series(fact in hidden for fact in facts.select("head", "relation", "tail").iter_rows())
+    hits = pl.Series(among(facts, hidden))
     found = rank_metrics(facts["score"].to_numpy(), hits.to_numpy(), len(hidden))
     listed = hits.filter(facts["score"] >= run.model.threshold)
     return (
@@ -51,7 +52,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--system")
-    parser.add_argument("--vectors", type=Path)
+    parser.add_argument("--vectors")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--tagger", default="dslim/bert-base-NER", help="'' leaves the tagger out")
+    parser.add_argument("--threads", type=int)
     main(**vars(parser.parse_args()))

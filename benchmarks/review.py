@@ -10,26 +10,22 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from scipy.stats import mannwhitneyu
+from measuring import Fact, among, auroc, read_facts, triples
 
 import factsift as fs
 from factsift.api.run import Run
 from factsift.evaluation.ranking import rank_metrics
 from factsift.kb.mirrors import mirror_facts
-from factsift.records import Array, Dataset
+from factsift.records import Dataset
 from factsift.review.estimation import Sample, precision_of_top
 from factsift.review.sampling import draw_places, draw_review
 
 PARTS = "precision", "doubts", "learning"
 TOP, FALSE_SHARE = 50_000, 0.05
 
-Fact = tuple[str, str, str]
-
 
 def main(data: Path, parts: list[str], draws: int, seed: int, threads: int | None) -> None:
-    known, hidden = (
-        pl.read_csv(data / f"halfkb/{name}.csv", infer_schema=False).rows() for name in ("facts", "hidden")
-    )
+    known, hidden = (read_facts(data / f"halfkb/{name}.csv") for name in ("facts", "hidden"))
     run = partial(fs.run, data / "halfkb/corpus.jsonl.gz", top=TOP, seed=seed, threads=threads)
     first, truth = run(known), set(hidden)
     if "precision" in parts:
@@ -74,10 +70,9 @@ def false_facts(dataset: Dataset, true: set[Fact], n: int, seed: int) -> list[Fa
 
 def measure_doubts(noisy: Run, false: set[Fact]) -> None:
     is_false, scores = among(noisy.doubts, false), noisy.doubts["score"].to_numpy()
-    auroc = mannwhitneyu(scores[~is_false], scores[is_false]).statistic / is_false.sum() / (~is_false).sum()
     print(
-        f"Doubts: AUROC {auroc:.3f} for {is_false.sum()} false facts among {len(scores):,}; "
-        f"{is_false[:100].sum()} of the first 100 are false",
+        f"Doubts: AUROC {auroc(scores, ~is_false):.3f} for {is_false.sum()} false facts "
+        f"among {len(scores):,}; {is_false[:100].sum()} of the first 100 are false",
         flush=True,
     )
 
@@ -109,14 +104,6 @@ def mirrors(dataset: Dataset) -> set[Fact]:
     return {
         (ids[head], relations[relation], ids[tail]) for head, relation, tail in mirror_facts(dataset.facts)
     }
-
-
-def triples(facts: pl.DataFrame) -> list[Fact]:
-    return facts.select("head", "relation", "tail").rows()
-
-
-def among(facts: pl.DataFrame, others: set[Fact]) -> Array:
-    return np.array([fact in others for fact in triples(facts)])
 
 
 if __name__ == "__main__":

@@ -23,7 +23,8 @@ class SiftEncoder(PCNNEncoder):
         known_facts=True,
         dropout=0.35,
         word_dropout=0.05,
-        adversarial_step=0.3,
+        adversarial_step=0.4,
+        fewest_epochs=5,
         max_bag_size=16,
     )
 

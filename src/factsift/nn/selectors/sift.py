@@ -11,7 +11,6 @@ from factsift.settings import Settings
 
 # The sentences of a bag share its odds, so one that is judged on its own has too little.
 _ROW_LIFT = 1.0
-_ROW_NAME_SHARE = 2 / 3
 
 
 class SiftSelector(Selector):
@@ -44,7 +43,7 @@ class SiftSelector(Selector):
         return torch.addmm(bias, sentences, weights.T).view(len(sentences), 2, -1)
 
     def score_rows(self, readings: Tensor) -> Tensor:
-        return _blend(readings + _ROW_LIFT, _ROW_NAME_SHARE * self.settings.name_share)
+        return _blend(readings + _ROW_LIFT, self.settings.name_share)
 
     def score_wording(self, readings: Tensor) -> Tensor:
         return _blend(readings + _ROW_LIFT, 0)
