@@ -59,8 +59,8 @@ class Settings:
 
     # transformer and sift-deep
     backbone: str = "sentence-transformers/all-MiniLM-L6-v2"
-    backbone_rate: float = 0.0002
-    deep_share: float = 0.6
+    backbone_rate: float = 0.0004
+    deep_share: float = 0.5
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

@@ -17,7 +17,7 @@ def offline(monkeypatch):
     def refuse(*arguments, **options):
         raise ConnectionError
 
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", refuse)
     pretrained.fetch_pretrained.cache_clear()
     yield
     pretrained.fetch_pretrained.cache_clear()

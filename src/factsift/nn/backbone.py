@@ -78,10 +78,12 @@ def read_passages(model: Any, passages: Passages, embedded: Tensor, training: bo
     sizes, kind = np.diff(passages.offsets), embedded.device.type
     # Scoring stays in float32: in bfloat16 a score would depend a little on the batch.
     use_bfloat16 = training and (HAS_BFLOAT16 if kind == "cpu" else torch.cuda.is_bf16_supported())
+    # Few distinct shapes, since torch compiles and keeps a kernel for each.
+    lengths = np.minimum(-(-sizes // 8) * 8, sizes.max())
     states, where, n_done = [], np.empty(len(embedded), np.int64), 0
     with torch.autocast(kind, torch.bfloat16, enabled=use_bfloat16):
-        for group in _similar_lengths(sizes, _CALL_SIZES[kind]):
-            steps = np.arange(sizes[group[0]])
+        for group in _similar_lengths(lengths, _CALL_SIZES[kind]):
+            steps = np.arange(lengths[group[0]])
             is_piece = steps < sizes[group, None]
             pieces = (passages.offsets[group, None] + steps) * is_piece
             inputs, mask = embedded[beside(pieces, embedded)], beside(is_piece, embedded)

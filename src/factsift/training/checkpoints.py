@@ -7,9 +7,9 @@ from typing import Any
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
-from torch import Tensor
+from torch import Tensor, distributed
 
-from factsift.runtime import is_leader
+from factsift.runtime import is_leader, place_among_processes
 
 _SHARE_OF_TIME = 0.03  # the most that saving may take. Epochs that are too quick for that are skipped
 
@@ -21,6 +21,13 @@ class Checkpoint:
         self._path, self._next_time = path, time.perf_counter() + 1
 
     def read(self) -> tuple[dict[str, dict[str, Tensor]], Any] | None:
+        """Under `torchrun`, every process gets what the leader finds."""
+        found = [self._read_file() if is_leader() else None]
+        if place_among_processes()[1] > 1:
+            distributed.broadcast_object_list(found)
+        return found[0]
+
+    def _read_file(self) -> tuple[dict[str, dict[str, Tensor]], Any] | None:
         if self._path is None:
             return None
         groups: dict[str, dict[str, Tensor]] = {}

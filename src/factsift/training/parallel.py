@@ -13,6 +13,8 @@ from factsift.records import Array
 
 def join_processes(device: torch.device) -> None:
     if not distributed.is_initialized():
+        if device.type == "cuda":
+            torch.cuda.set_device(device)
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
         atexit.register(distributed.destroy_process_group)
 

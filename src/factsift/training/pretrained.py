@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 from safetensors import safe_open
 
-from factsift.progress import step
 from factsift.records import Vectors
 
 REPOSITORY, REVISION = "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
@@ -18,17 +17,18 @@ _FIRST_WORD = 2_000  # the rows before it are unused, or single characters
 @cache
 def fetch_pretrained() -> tuple[Path, Path] | None:
     """The tokenizer and the weights, from the hub's cache once they are there. None if out of reach."""
-    from huggingface_hub import hf_hub_download
+    import huggingface_hub as hub
+
+    def fetch(name: str) -> Path:
+        if not hub.try_to_load_from_cache(REPOSITORY, name, revision=REVISION):
+            # One quick try first: with no network, a download tries again for half a minute.
+            hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, name, revision=REVISION), timeout=5)
+        return Path(hub.hf_hub_download(REPOSITORY, name, revision=REVISION))
 
     try:
-        with step("Fetching word vectors"):
-            tokenizer, weights = (
-                Path(hf_hub_download(REPOSITORY, name, revision=REVISION))
-                for name in ("tokenizer.json", "model.safetensors")
-            )
+        return fetch("tokenizer.json"), fetch("model.safetensors")
     except Exception:  # the hub, its HTTP client and a proxy each raise their own
         return None
-    return tokenizer, weights
 
 
 def read_pretrained(width: int) -> Vectors:

@@ -27,7 +27,7 @@ class TransformerEncoder(PCNNEncoder):
     """
 
     defaults = Settings(
-        word_width=96, dropout=0.3, word_dropout=0.05, learning_rate=0.001, fewest_epochs=4, max_bag_size=8
+        word_width=96, dropout=0.3, word_dropout=0.05, learning_rate=0.001, fewest_epochs=2, max_bag_size=4
     )
     has_backbone = True
 
