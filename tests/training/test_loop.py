@@ -120,3 +120,14 @@ def test_two_torchrun_processes_train_one_model(toy, toy_files, tmp_path):
     shared = json.loads((tmp_path / "model/model.json").read_text())["training"]
     assert shared["dev"]["auc"] == pytest.approx(alone.training["dev"]["auc"], abs=0.03)
     assert shared["epochs"][-1]["loss"] < shared["epochs"][0]["loss"] / 2
+
+
+@pytest.mark.parametrize("system", ["sift", "sift-deep", "pcnn+2att", "bigru+att", "blstm+c2sa"])
+def test_the_twins_learn_in_mixed_precision_as_on_a_gpu(system, toy, backbone, monkeypatch):
+    monkeypatch.setattr(loop, "_has_mixed_precision", lambda tensor: True)
+    chosen = neural_systems()[system]
+    settings = replace(
+        chosen.encoder.defaults, hidden_width=16, epochs=3, learning_rate=0.01, backbone=backbone
+    )
+    _, history = loop.train_network(chosen, read_records(toy["test"]), settings)
+    assert history[-1].loss < history[0].loss

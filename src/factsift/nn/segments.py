@@ -12,7 +12,7 @@ from factsift.records import Array, owners_of
 
 def has_kernels(tensor: Tensor) -> bool:
     """Kernels serve float32 on the CPU. Everything else goes to their plain torch twins."""
-    return tensor.is_cpu and tensor.dtype == torch.float32
+    return tensor.is_cpu and tensor.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
 
 
 def raw(tensor: Tensor) -> Array:

@@ -122,7 +122,7 @@ def _add_gradients(strategy: Strategy, batch: Batch, bags: Bags, words: Tensor) 
     network, distance = strategy.network, strategy.settings.adversarial_step
 
     def learn(vectors: Tensor) -> float:
-        with torch.autocast("cuda", torch.bfloat16) if _halves(vectors) else nullcontext():
+        with torch.autocast(vectors.device.type, torch.bfloat16, enabled=_has_mixed_precision(vectors)):
             sentences = network.encoder(batch, vectors)
         loss = strategy.loss(network.selector.logits(sentences.float(), bags), bags)
         loss.backward()
@@ -137,7 +137,7 @@ def _add_gradients(strategy: Strategy, batch: Batch, bags: Bags, words: Tensor) 
     return loss
 
 
-def _halves(tensor: Tensor) -> bool:
+def _has_mixed_precision(tensor: Tensor) -> bool:
     return tensor.is_cuda and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
