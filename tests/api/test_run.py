@@ -108,7 +108,8 @@ def test_ctrl_c_leaves_the_earlier_output_whole(result, out, toy_text, monkeypat
         raise KeyboardInterrupt
 
     def visible():
-        return {file: file.read_bytes() for file in out.rglob("*.*") if file.is_file()}
+        files = (file for file in out.rglob("*") if not file.is_relative_to(out / ".factsift/work"))
+        return {file: file.read_bytes() for file in files if file.is_file()}
 
     before = visible()
     monkeypatch.setattr("factsift.api.run.save_dataset", interrupt)

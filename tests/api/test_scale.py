@@ -144,3 +144,13 @@ def test_extract_says_when_the_models_tagger_is_not_in_use(plain, monkeypatch, c
     with fs.show_progress():
         plain[0].model.extract("Nobody is here.")
     assert "tagger xx_invented, which is not in use" in capsys.readouterr().err
+
+
+def test_train_samples_a_large_dataset_and_says_so(plain, monkeypatch):
+    monkeypatch.setattr("factsift.bags.sampling.MAX_ROWS", 200)
+    dataset = plain[0].dataset
+    before = dict(dataset.tally.dropped)
+    model = fs.train(dataset, config={"hidden_width": 32, "name_width": 16}, epochs=3, threads=1)
+    assert model.training["dropped"]["NA pairs that training did not sample"] > 100
+    assert model.training["dev"]["pairs_seen_in_training"] == 0
+    assert dataset.tally.dropped == before

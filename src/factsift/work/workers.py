@@ -8,9 +8,10 @@ import time
 import uuid
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from multiprocessing import resource_tracker
 from typing import Any
 
 from factsift.errors import FactsiftError, SettingsError, import_extra
@@ -46,10 +47,13 @@ def local_processes(function: Function, n_processes: int) -> Iterator[Workers]:
     single = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
     pool = loky.ProcessPoolExecutor(n_processes, initializer=_serve, initargs=(os.getpid(),), env=single)
     call = partial(_call, uuid.uuid4().hex, pickle.dumps(function))
+
+    def submit(task: Any) -> Callable[[], bytes]:
+        with _ctrl_c_held_back():
+            return partial(_result_of, pool.submit(call, pickle.dumps(task)))
+
     try:
-        yield Workers(
-            lambda task: partial(_result_of, pool.submit(call, pickle.dumps(task))), lambda: 3 * n_processes
-        )
+        yield Workers(submit, lambda: 3 * n_processes)
     except loky.BrokenProcessPool as error:
         raise WorkerError(
             "A worker process was killed, perhaps for lack of memory. Try again with fewer --threads."
@@ -108,12 +112,30 @@ def _call(name: str, function: bytes, task: bytes) -> bytes | tuple[type[Factsif
 
 
 def _result_of(future: Any) -> bytes:
+    # In short waits, since the signal handler that Polars installs keeps Ctrl-C from ending a long one.
+    while not future.done():
+        with suppress(TimeoutError):
+            future.result(timeout=0.2)
     if isinstance(result := future.result(), bytes):
         return result
     kind, arguments, attributes = result
     error = kind.__new__(kind, *arguments)
     vars(error).update(attributes)
     raise error
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A process that is started in the block inherits this, and so prints no traceback while it starts."""
+    mask = getattr(signal, "pthread_sigmask", None)
+    if mask:
+        resource_tracker.ensure_running()  # starting it within the block would lift the mask
+    before = mask(signal.SIG_BLOCK, [signal.SIGINT]) if mask else ()
+    try:
+        yield
+    finally:
+        if mask:
+            mask(signal.SIG_SETMASK, before)
 
 
 def _serve(parent: int) -> None:
