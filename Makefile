@@ -3,13 +3,17 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint
+.PHONY: demo test lint gpu
 
 demo: $(VENV)/.installed
 	$(BIN)/factsift demo --out demo-output
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest
+
+gpu: $(VENV)/.installed-dev
+	$(BIN)/pytest tests/api/test_contract.py -k cuda
+	$(if $(DATA),$(BIN)/python benchmarks/devices.py $(DATA) --parts gpu)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check

@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 import torch
-from measuring import GLOVE, among, hidden_figures, read_facts
+from measuring import among, hidden_figures, read_facts
 
 import factsift as fs
 from factsift.bags.data import open_data
@@ -45,9 +45,7 @@ def measure_ideas(data: Path, threads: int | None) -> None:
         "no adversarial step": {"config": {"adversarial_step": 0}},
         "no known facts": {"config": {"known_facts": False}},
         "no case marks": {"config": {"case_marks": False}},
-        "vectors from the corpus": {"vectors": "corpus"},
         "no vectors": {"vectors": "none"},
-        "GloVe": {"vectors": data / GLOVE},
     }
     for name, options in variants.items():
         figures = [fs.train(wikifb, dev=dev, threads=threads, **options).training["dev"]["auc"]]

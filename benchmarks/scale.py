@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measuring import GLOVE, Cost
+from measuring import Cost
 from process_tree import command_for, measure
 
 # At the end of a sentence or after "the", where a word seldom breaks a name.
@@ -51,8 +51,7 @@ class Bench:
 
     def run(self, corpus: Path, out: str, *more: str) -> list[object]:
         tables = "--kb", self.data / "wiki/facts.csv", "--entities", self.data / "wiki/entities.csv"
-        vectors = [] if "--vectors" in self.options else ["--vectors", self.data / GLOVE]
-        return ["run", corpus, *tables, *vectors, "--out", self.scratch / out, *self.options, *more]
+        return ["run", corpus, *tables, "--out", self.scratch / out, *self.options, *more]
 
     def require_same(self, out: str, label: str) -> None:
         alone, other = ((self.scratch / name / "facts.csv").read_bytes() for name in ("alone", out))
@@ -62,9 +61,9 @@ class Bench:
 
 
 def grow(bench: Bench, copies: int) -> None:
-    measure(bench.run(one := bench.corpus(1), "warm"))  # so that no kernel is compiled on the clock
+    measure(["demo"])  # so that no kernel is compiled on the clock
     costs: list[Cost] = []
-    for n, corpus in (1, one), (copies, bench.corpus(copies)):
+    for n, corpus in (1, bench.corpus(1)), (copies, bench.corpus(copies)):
         costs.append(cost := measure(bench.run(corpus, f"out-{len(costs)}")))
         counts = json.loads((bench.scratch / f"out-{len(costs) - 1}/metrics.json").read_bytes())["counts"]
         print(
@@ -78,7 +77,8 @@ def grow(bench: Bench, copies: int) -> None:
 
 def kill(bench: Bench, copies: int, kills: int) -> None:
     corpus, draw = bench.corpus(copies), random.Random(0)
-    whole = min(measure(bench.run(corpus, out)).seconds for out in ("warm", "alone"))
+    measure(["demo"])
+    whole = measure(bench.run(corpus, "alone")).seconds
     print(f"Left alone: {whole:.1f} s")
     for number, share in enumerate([0.4, *(draw.random() for _ in range(kills))]):
         arguments = bench.run(corpus, f"killed-{number}")

@@ -17,6 +17,7 @@ from pathlib import Path
 
 from factsift.errors import OutputError
 from factsift.paths import as_path, is_path, is_remote, store_of
+from factsift.runtime import is_leader
 
 _RECEIPTS, _STAGE = ".factsift", ".factsift-stage"
 
@@ -46,8 +47,11 @@ def staged_folder(target: Path, entries: Iterable[str]) -> Iterator[Path]:
 
 
 def optional_file(target: str | Path | None, *inputs: object) -> AbstractContextManager[Path | None]:
-    """`staged_file`, or None without a target. The target may not be one of the job's `inputs`."""
-    if target is None:
+    """`staged_file`, or None without a target. The target may not be one of the job's `inputs`.
+
+    Under `torchrun` only the leader writes, and the others get None too.
+    """
+    if target is None or not is_leader():
         return nullcontext()
     _refuse_inputs([as_path(target)], inputs)
     return staged_file(as_path(target))
@@ -57,7 +61,7 @@ def optional_folder(
     target: str | Path | None, entries: Sequence[str], *inputs: object
 ) -> AbstractContextManager[Path | None]:
     """The same for `staged_folder`."""
-    if target is None:
+    if target is None or not is_leader():
         return nullcontext()
     _refuse_inputs([as_path(target) / entry for entry in entries], inputs)
     return staged_folder(as_path(target), entries)

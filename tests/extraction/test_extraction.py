@@ -38,25 +38,6 @@ def test_known_facts_and_their_mirrors_are_not_new(selection, expected, n_mirror
     assert tally.dropped.get("mirrors of known facts") == n_mirrors
 
 
-def test_a_namesake_that_does_not_fit_the_known_facts_sinks():
-    def region(name):
-        towns = [f"{name}ton{letter}" for letter in "abcdef"]
-        inside = [(place, town) for place in (f"{name}land", f"{name}shire") for town in towns]
-        return [(head, "contains", tail) for head, tail in [(f"{name}land", f"{name}shire"), *inside]]
-
-    known = [*region("Low"), *region("Brin"), ("Lowland", "contains", "Ashby")]
-    texts = [f"It was in {town}, Lowshire." for town in ("Brintona", "Ashby", "Quillby", "Lowtona")]
-    dataset = fs.align(texts, known, entities=[("Quillby", "Quillby")])
-    scores = np.zeros((len(dataset.pairs), 2), np.float32)
-    scores[dataset.pairs.head == dataset.entities.ids.index("Lowshire"), 1] = 0.7
-    ranked = rank_new_facts(dataset, scores, dataset.relations, 0.5, Selection(top=9))
-    tails = [dataset.entities.ids[tail] for tail in dataset.pairs.tail[ranked.pairs]]
-    # All 26 known facts that could lie apart do not. Ashby shares Lowland, and Quillby has no facts.
-    assert dict(zip(tails, ranked.scores, strict=True)) == pytest.approx(
-        {"Ashby": 0.7, "Quillby": 0.7, "Brintona": 0.7 / 28}
-    )
-
-
 @pytest.mark.parametrize(
     ("name", "read"),
     [

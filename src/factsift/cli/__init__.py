@@ -4,13 +4,15 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 
 from cyclopts import App, CycloptsError, Parameter
 
 from factsift.cli import finding, reviewing, studying
 from factsift.errors import FactsiftError
 from factsift.progress import show_progress
+from factsift.runtime import is_leader
 
 app = App(
     name="factsift",
@@ -36,6 +38,13 @@ for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
 
 
+@contextmanager
+def _silence() -> Iterator[None]:
+    """Under `torchrun`, only the leader reports."""
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        yield
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status: 2 for whatever the user can fix."""
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -44,7 +53,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         )  # a name that the terminal cannot show is no failure
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that staged files are removed
     try:
-        with show_progress():
+        with show_progress() if is_leader() else _silence():
             app(arguments, exit_on_error=False)
         sys.stdout.flush()
     except CycloptsError:

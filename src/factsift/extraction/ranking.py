@@ -7,14 +7,11 @@ import numpy as np
 from factsift.errors import SettingsError
 from factsift.extraction.figures import cells_in
 from factsift.kb.mirrors import mirror_facts
-from factsift.kb.triangles import Triangles
 from factsift.records import Array, Dataset, blocks
 
 _LOWEST = np.finfo(np.float32).tiny  # a score of 0 means that the system does not output the fact
 _PAIRS_AT_ONCE = 1 << 14
-_CANDIDATE = np.dtype(
-    [("pair", "i8"), ("relation", "i4"), ("score", "f4"), ("weighted", "f4"), ("is_mirror", "?")]
-)
+_CANDIDATE = np.dtype([("pair", "i8"), ("relation", "i4"), ("score", "f4"), ("is_mirror", "?")])
 
 
 @dataclass(frozen=True)
@@ -53,7 +50,6 @@ def rank_new_facts(
     mirrors = _cells(
         dataset, dataset.facts[:0] if selection.mirrors else mirror_facts(dataset.facts), relations
     )
-    triangles = _triangles(dataset, relations)
     floor = _LOWEST if selection.top else max(np.float32(threshold), _LOWEST)
     found = [np.empty(0, _CANDIDATE)]
     for block in blocks(len(scores), _PAIRS_AT_ONCE):
@@ -63,34 +59,19 @@ def rank_new_facts(
         pairs, columns = np.nonzero(is_open)
         new = np.empty(len(pairs), _CANDIDATE)
         new["pair"], new["relation"], new["is_mirror"] = block.start + pairs, columns, is_mirror[is_open]
-        new["score"] = new["weighted"] = scores[block][is_open]
-        _weigh(new, dataset, triangles)
+        new["score"] = scores[block][is_open]
         found.append(new)
-        if selection.top:  # the floor rises, and no weight lifts a candidate over it
+        if selection.top:
             kept = np.concatenate(found)
-            if len(rivals := kept["weighted"][~kept["is_mirror"]]) > selection.top:
+            if len(rivals := kept["score"][~kept["is_mirror"]]) > selection.top:
                 floor = max(floor, np.partition(rivals, -selection.top)[-selection.top])
             found = [kept[kept["score"] >= floor]]
 
-    candidates = np.concatenate(found)
-    listed = candidates[candidates["weighted"] >= floor]
+    listed = np.concatenate(found)
     dataset.tally.drop("mirrors of known facts", int(listed["is_mirror"].sum()))
-    dataset.tally.drop("candidates that do not fit the known facts", len(candidates) - len(listed))
     listed = listed[~listed["is_mirror"]]
-    best = np.argsort(-listed["weighted"], kind="stable")[: selection.top]
-    return Ranked(listed["pair"][best], listed["relation"][best], listed["weighted"][best])
-
-
-def _triangles(dataset: Dataset, relations: list[str]) -> dict[int, Triangles]:
-    columns = dataset.relation_numbers(relations)[dataset.facts[:, 1]]
-    return {column: Triangles(dataset.facts[columns == column]) for column in np.unique(columns[columns > 0])}
-
-
-def _weigh(candidates: Array, dataset: Dataset, triangles: dict[int, Triangles]) -> None:
-    for column, known in triangles.items():
-        own = candidates["relation"] == column
-        pairs = candidates["pair"][own]
-        candidates["weighted"][own] *= known.weights(dataset.pairs.head[pairs], dataset.pairs.tail[pairs])
+    best = np.argsort(-listed["score"], kind="stable")[: selection.top]
+    return Ranked(listed["pair"][best], listed["relation"][best], listed["score"][best])
 
 
 def _cells(dataset: Dataset, facts: Array, relations: list[str]) -> Array:

@@ -165,7 +165,5 @@ def load(model: str | Path, *, device: str = "cpu") -> Model:
         folder /= "model"
     with local_folder(folder) as here:
         loaded = Model(**read_model(here))
-    for scorer in loaded.scorers:
-        if isinstance(scorer, Network):
-            scorer.to(place)
+    loaded.move_to(place)
     return loaded

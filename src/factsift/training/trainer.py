@@ -38,7 +38,8 @@ class Trainer:
             )
         scorer: StorableScorer
         if isinstance(recipe.settings, Settings):
-            network, history = self._fit_network(recipe, dataset, dev, title)
+            # A second pass never sees most of dev, and reading it all after each epoch would be slow.
+            network, history = self._fit_network(recipe, dataset, None if recipe.first_pass else dev, title)
             scorer = network
             if recipe.first_pass:
                 first, _ = self._fit_network(recipe.first_pass, dataset, dev, f"{title}, first pass")
