@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -142,6 +143,8 @@ def test_only_the_needed_vectors_are_kept(toy, tmp_path):
         ("weights.safetensors", lambda data: data[:-9], "damaged"),
         ("scorers.json", lambda data: data.replace(b'"<NAME>", ', b""), "damaged"),
         ("entities.json", lambda data: b"[]", "damaged"),
+        ("entities.json", lambda data: data.replace(b'"ids": [', b'"ids": ["e", '), "entities.json has"),
+        ("weights.safetensors", lambda data: data[:-1] + bytes([data[-1] ^ 1]), "safetensors has changed"),
     ],
 )
 def test_a_newer_or_damaged_model_is_refused(model, tmp_path, file, damage, message):
@@ -149,3 +152,10 @@ def test_a_newer_or_damaged_model_is_refused(model, tmp_path, file, damage, mess
     (tmp_path / file).write_bytes(damage((tmp_path / file).read_bytes()))
     with pytest.raises(fs.InputError, match=message):
         fs.load(tmp_path)
+
+
+def test_a_backbone_that_was_cut_off_is_named(toy, backbone, tmp_path):
+    weights = shutil.copytree(backbone, tmp_path / "backbone") / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-9])
+    with pytest.raises(fs.SettingsError, match=r"The backbone .* cannot be loaded"):
+        fs.train(toy["train"], system="transformer+att", config={"backbone": str(weights.parent)})

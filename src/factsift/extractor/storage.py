@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -78,13 +79,20 @@ def write_model(model: StoredModel, folder: Path) -> None:
         "training": model.training,
     }
     folder.mkdir(exist_ok=True)
-    for name, content, indent in (
-        (_INDEX, index, 2),
-        (_ENTITIES, vars(model.entities), None),
-        (_SCORERS, descriptions, None),
-    ):
-        (folder / name).write_text(json.dumps(content, ensure_ascii=False, indent=indent) + "\n", "utf-8")
+    _write_json(folder / _ENTITIES, vars(model.entities))
+    _write_json(folder / _SCORERS, descriptions)
     (folder / _WEIGHTS).write_bytes(save(arrays))
+    _write_json(folder / _INDEX, index | {"checksums": _checksums(folder)}, indent=2)
+
+
+def _write_json(path: Path, content: Any, indent: int | None = None) -> None:
+    path.write_text(json.dumps(content, ensure_ascii=False, indent=indent) + "\n", "utf-8")
+
+
+def _checksums(folder: Path) -> dict[str, int]:
+    """CRC-32 of each file but the index. Not of a JSON file's line ending, which Git may change."""
+    texts = {name: zlib.crc32((folder / name).read_bytes().rstrip()) for name in (_ENTITIES, _SCORERS)}
+    return texts | {_WEIGHTS: zlib.crc32((folder / _WEIGHTS).read_bytes())}
 
 
 def read_model(folder: Path) -> dict[str, Any]:
@@ -103,6 +111,9 @@ def read_model(folder: Path) -> dict[str, Any]:
         if index["system"] not in (*LINEAR_NAMES, *neural_systems()):
             problem = f"this factsift has no system {index['system']!r}"
             raise InputError(problem, "Upgrade factsift, or add the system first", source=folder)
+        for name, checksum in _checksums(folder).items() if "checksums" in index else ():
+            if index["checksums"][name] != checksum:
+                raise ValueError(f"{name} has changed")
         entities, descriptions = (json.loads((folder / name).read_bytes()) for name in (_ENTITIES, _SCORERS))
         arrays = load_file(folder / _WEIGHTS)
         if index["folds"] != {"count": len(descriptions), "rule": FOLD_RULE}:

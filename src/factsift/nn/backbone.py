@@ -46,9 +46,10 @@ def fetch_backbone(name: str) -> tuple[Backbone, dict[str, Tensor]]:
                 name, trust_remote_code=False, use_safetensors=True, dtype=torch.float32
             )
             description = tokenizer.backend_tokenizer.to_str()
-        except (OSError, ValueError, AttributeError) as error:
+        except Exception as error:  # the hub, the tokenizers and safetensors each have their own kinds
+            cause = str(error).strip().partition("\n")[0].rstrip(".")
             raise SettingsError(
-                f"The backbone {name!r} cannot be loaded: {str(error).splitlines()[0]} "
+                f"The backbone {name!r} cannot be loaded: {cause}. "
                 "Give a folder, or the name of an encoder with safetensors weights on the Hugging Face hub."
             ) from error
     if getattr(model.config, "is_encoder_decoder", False):
