@@ -8,6 +8,8 @@ import pytest
 import factsift as fs
 from factsift.cli import main
 from factsift.review.keys import key_of
+from factsift.review.sheet import write_sheet
+from factsift.review.verdicts import read_verdicts
 
 COLUMNS = "head", "relation", "tail"
 SMALL = {"system": "pcnn+att", "config": {"hidden_width": 32}}
@@ -181,3 +183,26 @@ def test_word_weights_reach_the_evidence_and_survive_calibrate(toy_text, tmp_pat
     calibrated = fs.calibrate(tmp_path, [(*fact, "yes") for fact in result.facts.select(COLUMNS).rows()])
     assert len(calibrated.facts["evidence"][0][0]["words"]) == len(result.facts["evidence"][0][0]["words"])
     assert "<mark" in calibrated._repr_html_()
+
+
+def test_calibrate_refuses_facts_that_are_not_those_of_the_draw(first, out, toy_text):
+    other = first[0].model.extract(toy_text["corpus"], out=out / "facts.jsonl", top=300).facts
+    with pytest.raises(fs.InputError, match="do not come from one run"):
+        fs.calibrate(out, [(*fact, "yes") for fact in other.select(COLUMNS).rows()])
+
+
+def test_calibrate_keeps_the_columns_of_an_empty_list(tmp_path):
+    known = [(f"Ada{n}", "born_in", f"Lowmere{n}") for n in range(20)]
+    texts = [f"{head} was born in {tail} ." for head, _, tail in known]
+    assert fs.run(texts, known, out=tmp_path, system="mintz").facts.is_empty()
+    before = (tmp_path / "facts.csv").read_bytes()
+    fs.calibrate(tmp_path, [(*fact, "yes") for fact in known])
+    assert (tmp_path / "facts.csv").read_bytes() == before
+
+
+def test_a_review_file_is_read_back_whatever_its_evidence_holds(first, tmp_path):
+    evidence = pl.col("evidence").list.eval(pl.element().struct.with_fields(text=pl.lit('A \0"b",\r\n c')))
+    write_sheet(first[0].facts.with_columns(evidence), [0], sheet := tmp_path / "review.csv")
+    assert rows_of(sheet)[0]["evidence"] == 'A "b", c'
+    fill(sheet, set())
+    assert [verdict.key for verdict in read_verdicts(sheet)] == [key_of(*first[0].facts.row(0)[:3])]

@@ -12,6 +12,7 @@ from factsift.extraction.writing import write_facts
 from factsift.output import is_own
 from factsift.paths import as_path
 from factsift.report.page import write_report
+from factsift.review.sampling import name_of_run
 from factsift.review.verdicts import Verdict, read_verdicts
 
 RESULT_FILES = ("facts.csv", "facts.jsonl", "report.html", "metrics.json")
@@ -43,9 +44,14 @@ def read_results(folder: Path) -> tuple[pl.DataFrame, pl.DataFrame, dict[str, An
         if not is_own(file):
             fix = "Restore it, with the hidden .factsift folder beside it, or run again"
             raise InputError("this is not the file that the run wrote", fix, source=file)
-    known = _read_facts(doubts)
-    new = _read_facts(facts) if facts.stat().st_size else known.clear()
-    return new, known, json.loads(metrics.read_text("utf-8"))
+    known, figures = _read_facts(doubts), json.loads(metrics.read_text("utf-8"))
+    no_facts = known.with_columns(new_entity=pl.lit(None, pl.String)).clear()
+    new, review = _read_facts(facts) if facts.stat().st_size else no_facts, figures["review"]
+    # factsift's own files need not belong together: `extract` may have written one, or an earlier run.
+    if name_of_run(new, known, review["facts"] + review["doubts"]) != review["run"]:
+        problem = "facts.jsonl, doubts.jsonl and metrics.json do not come from one run"
+        raise InputError(problem, "Restore the one that was replaced, or run again", source=folder)
+    return new, known, figures
 
 
 def read_learned(folder: str | Path | None) -> list[Verdict]:

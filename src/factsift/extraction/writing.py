@@ -55,7 +55,8 @@ def write_facts(facts: pl.DataFrame, path: Path) -> None:
         return
     if suffix_of(path) not in _EXACT:
         best = pl.col("evidence").list.first().struct
-        one_line = best["text"].str.replace_all(r"\s*[\r\n]\s*", " ")
+        # A table with a NUL character, which text from a PDF can have, would not be read back.
+        one_line = best["text"].str.replace_all(r"\s*[\r\n\x00][\s\x00]*", " ")
         facts = facts.with_columns(evidence=one_line, document=best["document"])
     write_table(facts, path)
 

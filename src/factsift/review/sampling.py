@@ -5,6 +5,7 @@ so each of its facts has the same chance: the band's draws over its size.
 """
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,10 +34,14 @@ def draw_review(facts: pl.DataFrame, doubts: pl.DataFrame, seed: int) -> Draw:
     rng = np.random.default_rng(seed)
     new = draw_places(len(facts), rng)
     known = rng.choice(len(doubts), min(len(doubts), N_DRAWN), replace=False)
-    digest = hashlib.sha256(np.concatenate([new, known]).tobytes())
+    return Draw(name_of_run(facts, doubts, [*new, *known]), new.tolist(), known.tolist())
+
+
+def name_of_run(facts: pl.DataFrame, doubts: pl.DataFrame, drawn: Sequence[int]) -> str:
+    digest = hashlib.sha256(np.array(drawn, np.int64).tobytes())
     for table in facts, doubts:
         digest.update("".join(keys_of(table)).encode() + table["score"].to_numpy().tobytes())
-    return Draw(digest.hexdigest()[:16], new.tolist(), known.tolist())
+    return digest.hexdigest()[:16]
 
 
 def draw_places(n_facts: int, rng: np.random.Generator) -> Array:

@@ -11,7 +11,7 @@ function csvCell(text) {
 function sheetRow(fact) {
   const { head, relation, tail } = fact;
   const { text, source } = fact.evidence[0].sentence;
-  const oneLine = text.replace(/\s*[\r\n]\s*/g, " ");
+  const oneLine = text.replace(/\s*[\r\n\0][\s\0]*/g, " ");
   return [fact.key, head.id, relation.id, tail.id, verdictOf(fact), head.name, tail.name, oneLine, source];
 }
 
