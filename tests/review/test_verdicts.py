@@ -78,3 +78,9 @@ def test_verdicts_change_the_labels():
     assert dataset.tally.examples["verdicts on pairs that share no sentence"] == ["item 4"]
     with pytest.raises(fs.InputError, match=r"item 1: the fact \(X, y, Z\) has an entity or a relation"):
         apply_verdicts(dataset, read_verdicts(earlier[2:]))
+
+
+def test_iris_that_differ_only_in_letter_case_are_different_relations():
+    relations = ["http://example.org/birthPlace", "http://example.org/birthplace"]
+    verdicts = read_verdicts([("Ada", relations[0], "Osk", "no"), ("Ada", relations[1], "Osk", "yes")])
+    assert [Codebook(["Ada", "Osk"], relations).find(verdict).fact[1] for verdict in verdicts] == relations

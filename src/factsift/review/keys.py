@@ -6,22 +6,22 @@ finds the fact from it alone. People keep files with keys in them: these values 
 
 import base64
 import hashlib
-from unicodedata import normalize
 
 import polars as pl
 
+from factsift.kb.roster import id_key
 from factsift.records import plain_spelling
 
 _WIDTH = 8  # 40 bits: among a million entities, one in a million shares its code
 
 
 def entity_code(id_: str) -> str:
-    plain = normalize("NFC", " ".join(id_.split()))  # a knowledge base may spell one id in several such ways
-    return base64.b32encode(hashlib.blake2b(plain.encode(), digest_size=5).digest()).decode().lower()
+    return base64.b32encode(hashlib.blake2b(id_key(id_).encode(), digest_size=5).digest()).decode().lower()
 
 
 def relation_code(relation: str) -> str:
-    return entity_code(plain_spelling(relation))
+    """IRIs are exact: a graph may have both `birthPlace` and `birthplace`."""
+    return entity_code(relation if "://" in relation else plain_spelling(relation))
 
 
 def key_of(head: str, relation: str, tail: str) -> str:
