@@ -134,3 +134,10 @@ def test_names_add_to_the_known_entities():
     assert read(None, [("e3", "Bo"), ("e1", "Ada Quill")], known=known)[1].entities == Entities(
         ["e3", "e1", "Ash"], ["Bo", "Ada Quill", "Ash"], ["", "person", ""], [(1, "Ada"), (2, "Ashby")]
     )
+
+
+def test_a_proposed_entity_keeps_its_type_once_a_table_lists_it():
+    ids = ["Osk", "Ada", "Bo"]
+    known = Entities(ids, ids, ["town", "person", "person"], [], proposed=[1, 2])
+    entities = read([("Ada", "born_in", "Osk")], known=known)[1].entities
+    assert entities == Entities(["Ada", "Osk"], ["Ada", "Osk"], ["person", "town"], [])

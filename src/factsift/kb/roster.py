@@ -64,7 +64,7 @@ class Roster:
         for id_, names, type_ in zip(known.ids, spellings, known.types, strict=True):
             if taken and id_key(id_) not in self._numbers:
                 names = [name for name in names if plain_spelling(name) not in taken]
-            if names:
+            if names or id_key(id_) in self._numbers:  # a proposed entity that is now listed keeps its type
                 entity = self.number(id_)
                 if self.names[entity] or names != [id_]:
                     self.names[entity] = list(dict.fromkeys([*self.names[entity], *names]))
