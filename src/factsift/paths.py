@@ -62,6 +62,12 @@ def stamp_of(path: Path) -> tuple[object, ...]:
     return str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+def stamps_in(name: str | None) -> list[tuple[object, ...]]:
+    """Those of a pretrained model's files, if its name is that of a folder."""
+    files = sorted(Path(name).expanduser().rglob("*")) if name else []
+    return [stamp_of(file) for file in files if file.is_file()]
+
+
 @contextmanager
 def local_folder(folder: Path) -> Iterator[Path]:
     """The folder itself, or a passing copy of a remote one's files, for readers that map them."""

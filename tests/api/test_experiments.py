@@ -1,5 +1,7 @@
 import json
+import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -89,3 +91,23 @@ def test_the_example_of_adding_a_system(toy, tmp_path, monkeypatch):
     exec(f"METHODS.update({{{entry}}})", names)
     fs.train(toy["train"], system="bigru+max", config=SMALL | {"epochs": 4}, out=tmp_path)
     assert fs.evaluate(tmp_path, toy["test"]).metrics["auc"] > 0.85
+
+
+def test_compare_notices_that_a_backbone_folder_has_changed(toy, backbone, tmp_path, trained):
+    config = SMALL | {"backbone": str(own := shutil.copytree(backbone, tmp_path / "backbone"))}
+
+    def n_trained():
+        fs.compare(toy["train"], toy["test"], "transformer+att", out=tmp_path / "out", config=config)
+        return len(trained)
+
+    assert [n_trained(), n_trained()] == [1, 1]
+    os.utime(own / "model.safetensors", (0, 0))
+    assert n_trained() == 2
+
+
+def test_the_view_of_sift_deep_has_the_scores_of_both_passes(toy, backbone, record):
+    model = fs.train(toy["train"], system="sift-deep", config=SMALL | {"backbone": backbone})
+    lines = [record("{h} was born in {t} in 1900 .")]
+    view = model.attention(lines, "Ada Quill", "Lowmere", relation="born_in")
+    score = model.evaluate(lines, level="sentence").predictions.filter(relation="born_in")["score"].item()
+    assert [sentence.score for sentence in view.sentences] == [pytest.approx(score)]

@@ -1,16 +1,11 @@
 """`compare`: several systems and seeds on the same data, side by side."""
 
-import hashlib
-import json
 from collections.abc import Sequence
-from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Unpack
 
-import numpy as np
-
-from factsift.api.train import open_training_data, train_model
+from factsift.api.train import open_training_data, train_model, what_decides
 from factsift.bags.data import open_data
 from factsift.bags.from_records import RecordOptions
 from factsift.errors import InputError, SettingsError, TrainingError
@@ -24,6 +19,7 @@ from factsift.training.config import Config
 from factsift.training.recipe import choose_recipe
 from factsift.training.trainer import Trainer
 from factsift.training.vectors import VectorSource
+from factsift.work.fingerprints import fingerprint
 
 
 def compare(
@@ -57,20 +53,20 @@ def compare(
     with optional_folder(out, COMPARISON_FILES) as folder, computing(threads):
         training, held_out = open_training_data(train, dev, **reading)
         judged = bags_to_judge(open_data(test, **reading), level, sentences, seed)
-        source, data_digest = VectorSource(training, held_out), _digest([training, held_out])
+        source = VectorSource(training, held_out)
 
         for recipe in dict.fromkeys(recipes):
             home = None if out is None else Path(out, "models", recipe.system, f"seed-{recipe.seed}")
             trainer = Trainer(recipe, source.vectors_for(recipe), place)
-            fingerprint = _digest([version("factsift"), recipe.describe(), trainer.vectors, data_digest])
-            model = _saved_model(home, fingerprint, device)
+            key = fingerprint(version("factsift"), what_decides(recipe, trainer.vectors, training, held_out))
+            model = _saved_model(home, key, device)
             if model is None:
                 try:
                     model = train_model(trainer, training, held_out)
                 except TrainingError as error:
                     failures[f"{recipe.system}, seed {recipe.seed}"] = str(error)
                     continue
-                model.training["fingerprint"] = fingerprint
+                model.training["fingerprint"] = key
                 if home:
                     model.save(home)
             evaluation = model.evaluate(judged, level=level, threads=threads)
@@ -83,24 +79,12 @@ def compare(
     return comparison
 
 
-def _digest(content: Any) -> str:
-    """A hash of nested records and their arrays."""
-
-    def plain(part: Any) -> Any:
-        if isinstance(part, np.ndarray):
-            return hashlib.sha256(np.ascontiguousarray(part).data).hexdigest()
-        # A tally describes the reading of the data, not the data.
-        return [getattr(part, field.name) for field in fields(part) if field.name != "tally"]
-
-    return hashlib.sha256(json.dumps(content, default=plain).encode()).hexdigest()
-
-
-def _saved_model(home: Path | None, fingerprint: str, device: str) -> Model | None:
+def _saved_model(home: Path | None, key: str, device: str) -> Model | None:
     try:
         model = home and load(home, device=device)
     except InputError:
         return None
-    if not model or model.training.get("fingerprint") != fingerprint:
+    if not model or model.training.get("fingerprint") != key:
         return None
     note(f"Already trained: {home}")
     return model

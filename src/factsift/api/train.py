@@ -19,7 +19,8 @@ from factsift.extraction.scoring import content_of
 from factsift.extractor.model import Model
 from factsift.extractor.storage import MODEL_FILES, write_model
 from factsift.output import optional_folder
-from factsift.records import Dataset, Tally
+from factsift.paths import stamps_in
+from factsift.records import Dataset, Tally, Vectors
 from factsift.runtime import choose_device, computing, n_threads
 from factsift.training.config import Config
 from factsift.training.recipe import Recipe, choose_recipe
@@ -61,8 +62,16 @@ def resuming_trainer(
 ) -> Trainer:
     """One that goes on from the epochs of an earlier attempt at the very same training."""
     vectors = VectorSource(training, dev).vectors_for(recipe)
-    checkpoints = job.checkpoints(recipe, vectors, str(device), content_of(training), dev and content_of(dev))
+    checkpoints = job.checkpoints(str(device), *what_decides(recipe, vectors, training, dev))
     return Trainer(recipe, vectors, device, checkpoints=checkpoints)
+
+
+def what_decides(
+    recipe: Recipe, vectors: Vectors | None, training: Dataset, dev: Dataset | None
+) -> tuple[object, ...]:
+    """What a fingerprint of a training takes in. Vectors count by their content, wherever their file lies."""
+    backbone = stamps_in(getattr(recipe.settings, "backbone", None))
+    return recipe.describe(), backbone, vectors, content_of(training), dev and content_of(dev)
 
 
 def sample_for(recipe: Recipe | None, dataset: Dataset, tally: Tally) -> Dataset:

@@ -12,6 +12,7 @@ import torch
 from factsift.bags.split import folds_of
 from factsift.errors import InputError, unknown_name
 from factsift.inputs.batch import Bags, Packer
+from factsift.nn.cascade import Cascade
 from factsift.nn.network import Network
 from factsift.nn.selectors.c2sa import CrossBagSelector
 from factsift.records import Array, Dataset, Scorer, owners_of
@@ -71,11 +72,11 @@ def find_pair(dataset: Dataset, head: str, tail: str) -> int:
 
 @torch.no_grad()
 def view_attention(
-    network: Network, system: str, dataset: Dataset, pair: int, relation: str | None, seed: int
+    scorer: Network | Cascade, system: str, dataset: Dataset, pair: int, relation: str | None, seed: int
 ) -> AttentionView:
     """Without a `relation`, the view is for the one that the pair scores highest."""
-    bag = dataset.select(np.array([pair]))
-    scores, packer, rows = network.score(bag), network.packer(bag), np.arange(len(bag.rows))
+    bag, network = dataset.select(np.array([pair])), scorer.first if isinstance(scorer, Cascade) else scorer
+    scores, packer, rows = scorer.score(bag), network.packer(bag), np.arange(len(bag.rows))
     if relation is not None and relation not in network.relations:
         raise unknown_name("relation", relation, network.relations)
     column = 1 + int(scores.pairs[0, 1:].argmax()) if relation is None else network.relations.index(relation)

@@ -21,6 +21,7 @@ from factsift.extraction.writing import optional_table, write_facts, write_table
 from factsift.extractor.attention import AttentionView, find_pair, view_attention
 from factsift.extractor.evaluation import Evaluation, Level, SentenceChoice, bags_to_judge
 from factsift.extractor.storage import MODEL_FILES, StoredModel, read_model, write_model
+from factsift.nn.cascade import Cascade
 from factsift.nn.network import Network
 from factsift.output import staged_folder
 from factsift.paths import as_path, local_folder
@@ -141,11 +142,11 @@ class Model(StoredModel):
         """The weights of a pair's words, sentences and bag. `head` and `tail` are ids or names."""
         dataset = open_data(data, **reading)
         pair = find_pair(dataset, head, tail)
-        network = self.scorers[folds_of(dataset, len(self.scorers))[pair]]
-        if not isinstance(network, Network):
+        scorer = self.scorers[folds_of(dataset, len(self.scorers))[pair]]
+        if not isinstance(scorer, Network | Cascade):
             raise SettingsError(f"{self.system} has no attention. Train a neural system, such as bigru+2att.")
         with computing(threads):
-            return view_attention(network, self.system, dataset, pair, relation, seed)
+            return view_attention(scorer, self.system, dataset, pair, relation, seed)
 
 
 def score_dataset(scorer: StorableScorer | FoldScorer, dataset: Dataset, job: Job) -> Scores:

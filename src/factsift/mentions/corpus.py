@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from factsift.formats.documents import Document
@@ -16,7 +15,7 @@ from factsift.mentions.register import Register
 from factsift.mentions.sample import Sample
 from factsift.mentions.taggers import Tagger, load_tagger
 from factsift.mentions.types import TypeGuesser
-from factsift.paths import stamp_of
+from factsift.paths import stamps_in
 from factsift.records import Tally
 from factsift.text.languages import Language, language_of
 from factsift.work.fingerprints import fingerprint
@@ -44,8 +43,7 @@ class Search:
         return ShardMentions(self.lexicon, self.sample, tally, propose=self.propose, tagger=self._loaded)
 
     def fingerprint(self) -> str:
-        folder = Path(self.tagger).expanduser() if self.tagger else None
-        files = [stamp_of(file) for file in sorted(folder.rglob("*")) if file.is_file()] if folder else []
+        files = stamps_in(self.tagger)
         return fingerprint(self.lexicon.fingerprint, self.sample.text, self.propose, self.tagger, files)
 
     def __getstate__(self) -> dict[str, object]:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from factsift.errors import InputError, OutputError, SettingsError, TrainingError
 from factsift.output import work_folder
+from factsift.runtime import place_among_processes
 from factsift.work.fingerprints import fingerprint
 from factsift.work.scratch import Scratch
 from factsift.work.shelf import Shelf
@@ -79,7 +80,8 @@ class Job:
 
     def checkpoints(self, *decisive: Any) -> Path | None:
         """A folder for the epochs of a training that these things decide."""
-        folder = self.shelf.place(fingerprint(self.threads, *decisive)) if self.shelf.keeps else None
+        team = self.threads, place_among_processes()[1]
+        folder = self.shelf.place(fingerprint(team, *decisive)) if self.shelf.keeps else None
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
         return folder
