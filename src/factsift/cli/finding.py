@@ -115,7 +115,7 @@ def extract(
     corpus: t.Corpus,
     /,
     *,
-    out: Annotated[str, Parameter(help="The file to write: .csv, .tsv, .jsonl or .parquet, maybe with .gz.")],
+    out: Annotated[str, Parameter(help="The file: .csv, .tsv, .jsonl, .parquet or .nt, maybe with .gz.")],
     kb: Annotated[str | None, Parameter(help="Known facts to leave out.")] = None,
     entities: Annotated[str | None, Parameter(help="Names to add to those that the model has.")] = None,
     text: t.Text = t.TEXT,

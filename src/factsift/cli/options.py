@@ -16,7 +16,9 @@ Dev = Annotated[
 ]
 System = Annotated[
     str | None,
-    Parameter(help="sift (the default), ENCODER+METHOD such as pcnn+att, mintz, multir or mimlre."),
+    Parameter(
+        help="sift (the default), sift-deep, ENCODER+METHOD such as pcnn+att, mintz, multir or mimlre."
+    ),
 ]
 Encoding = Annotated[str, Parameter(help="The encoding of the input files.")]
 Threads = Annotated[int | None, Parameter(help="Default: the cores of this machine, up to 8.")]
