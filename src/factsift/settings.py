@@ -1,8 +1,9 @@
 """The settings of the neural systems. `docs/settings.md` explains each."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Literal
 
 from factsift.errors import SettingsError
 
@@ -61,6 +62,11 @@ class Settings:
     backbone: str = "sentence-transformers/all-MiniLM-L6-v2"
     backbone_rate: float = 0.0004
     deep_share: float = 0.5
+
+    def describe(self) -> dict[str, Any]:
+        """For a report or a saved model, so without the path to a backbone's folder."""
+        folder = Path(self.backbone).expanduser()
+        return asdict(self) | ({"backbone": folder.name} if folder.is_dir() else {})
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

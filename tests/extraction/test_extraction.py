@@ -1,5 +1,6 @@
 import csv
 import json
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -69,3 +70,14 @@ def test_csv_disarms_formulas_and_json_lines_stay_exact(tmp_path):
     written = [row["cell"] for row in csv.DictReader((tmp_path / "t.csv").read_text("utf-8").splitlines())]
     assert written == [*(f"'{cell}" for cell in cells[:5]), *cells[5:]]
     assert [json.loads(line)["cell"] for line in (tmp_path / "t.jsonl").read_bytes().splitlines()] == cells
+
+
+def test_a_rejected_fact_does_not_come_back_as_its_own_mirror():
+    known = [(head, "spouse", tail) for pair in COUPLES[:3] for head, tail in (pair, pair[::-1])]
+    names = [(name, name) for pair in COUPLES for name in pair]
+    dataset = fs.align([f"{a} married {b}." for a, b in COUPLES], known, entities=names)
+    ids = dataset.entities.ids
+    dataset = replace(dataset, verdicts=np.array([[ids.index("Gus"), 1, ids.index("Hal"), 0]], np.int32))
+    scores = np.ones((len(dataset.pairs), 2), np.float32)
+    chosen = rank_new_facts(dataset, scores, dataset.relations, 0.5, Selection()).pairs
+    assert sorted(ids[head] for head in dataset.pairs.head[chosen]) == ["Ivo", "Jo"]

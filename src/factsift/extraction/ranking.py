@@ -6,7 +6,7 @@ import numpy as np
 
 from factsift.errors import SettingsError
 from factsift.extraction.figures import cells_in
-from factsift.kb.mirrors import mirror_facts
+from factsift.kb.mirrors import inverse_relations, mirror_facts
 from factsift.records import Array, Dataset, blocks
 
 _LOWEST = np.finfo(np.float32).tiny  # a score of 0 means that the system does not output the fact
@@ -46,7 +46,7 @@ def rank_new_facts(
     The dataset's facts are the known ones, and its tally counts what they push off the list. A fact that a
     verdict rejects is not listed either.
     """
-    closed = _cells(dataset, np.concatenate([dataset.facts, dataset.verdicts[:, :3]]), relations)
+    closed = _cells(dataset, np.concatenate([dataset.facts, _judged(dataset)]), relations)
     mirrors = _cells(
         dataset, dataset.facts[:0] if selection.mirrors else mirror_facts(dataset.facts), relations
     )
@@ -72,6 +72,16 @@ def rank_new_facts(
     listed = listed[~listed["is_mirror"]]
     best = np.argsort(-listed["score"], kind="stable")[: selection.top]
     return Ranked(listed["pair"][best], listed["relation"][best], listed["score"][best])
+
+
+def _judged(dataset: Dataset) -> Array:
+    """The facts with a verdict. In a symmetric relation, a no holds for both directions."""
+    judged = dataset.verdicts[:, :3]
+    if not len(judged):
+        return judged
+    relation, inverse = inverse_relations(dataset.facts).T
+    both_ways = (dataset.verdicts[:, 3] == 0) & np.isin(judged[:, 1], relation[relation == inverse])
+    return np.concatenate([judged, judged[both_ways, ::-1]])
 
 
 def _cells(dataset: Dataset, facts: Array, relations: list[str]) -> Array:

@@ -1,7 +1,6 @@
 """A word table, an encoder and a selector: a trained neural system."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -48,7 +47,7 @@ class Network(nn.Module):
         vocabulary, facts, backbone = vars(self.background).values()
         description = {
             "relations": self.relations,
-            "settings": asdict(self.settings),
+            "settings": self.settings.describe(),
             "words": vocabulary.words,
             "tokenizer": vocabulary.tokenizer,
             "known_entities": facts and facts.ids,

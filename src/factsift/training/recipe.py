@@ -34,7 +34,8 @@ class Recipe:
     def describe(self) -> dict[str, Any]:
         """For a report or a saved model, so without the folder that the vectors lay in."""
         vectors = self.vectors and Path(self.vectors).name
-        return {"system": self.system, "vectors": vectors, "seed": self.seed, **asdict(self.settings)}
+        settings = self.settings.describe() if isinstance(self.settings, Settings) else asdict(self.settings)
+        return {"system": self.system, "vectors": vectors, "seed": self.seed, **settings}
 
 
 def choose_recipe(

@@ -40,7 +40,7 @@ class SiftEncoder(PCNNEncoder):
 class DeepEncoder(TransformerEncoder):
     """The transformer's vector, followed by the features of the names."""
 
-    defaults = replace(TransformerEncoder.defaults, names="typed", known_facts=True)
+    defaults = replace(TransformerEncoder.defaults, names="typed", corpus_vectors="counts", known_facts=True)
 
     def __init__(self, settings: Settings, background: Background, *, word_attention: bool) -> None:
         super().__init__(settings, background, word_attention=word_attention)
