@@ -13,7 +13,7 @@ import factsift as fs
 LINEAR = "mintz,multir,mimlre"
 NEURAL = (
     "pcnn+one,pcnn+att,pcnn+att+softlabel,pcnn+att+rl,pcnn+crsa,pcnn+c2sa,pcnn+c2sa-dot,"
-    "bigru+att,bigru+2att,blstm+2att,blstm+crsa,blstm+c2sa,blstm+c2sa-dot,sift"
+    "bigru+att,bigru+2att,blstm+2att,blstm+crsa,blstm+c2sa,blstm+c2sa-dot"
 )
 ALL = {"systems": f"{LINEAR},{NEURAL}"}
 # The test file, the number of seeds, and the options of each comparison.

@@ -13,10 +13,13 @@ from factsift.invented.generate import write_demo_inputs
 from factsift.output import optional_folder
 
 NOTICE = "This is the demo. Its people, places, books and facts are all invented."
+_EPOCHS = 5  # half of what `run` would take, since a first look should be quick
 
 
 def demo(*, out: str | Path | None = None, **options: Any) -> Run:
     """`run` on invented text, with `options` as for `run`. `out` also gets the input files, in `input/`."""
+    if all(options.get(name) is None for name in ("system", "config", "epochs")):
+        options["epochs"] = _EPOCHS
     with optional_folder(out, RUN_FILES) as folder, TemporaryDirectory() as scratch:
         inputs = write_demo_inputs(Path(scratch))
         result = run(inputs.corpus, inputs.facts, entities=inputs.entities, **options)
