@@ -12,7 +12,19 @@ from factsift.nn.encoders.transformer import TransformerEncoder
 from factsift.settings import Settings
 
 
-class SiftEncoder(PCNNEncoder):
+class _WithNames(PCNNEncoder):
+    """Follows the vector of a PCNN, or of an encoder built on one, with the features of the names."""
+
+    def __init__(self, settings: Settings, background: Background, *, word_attention: bool) -> None:
+        super().__init__(settings, background, word_attention=word_attention)
+        self.width += settings.name_width
+        self.names = NameFeatures(settings, background)
+
+    def forward(self, batch: Batch, words: Tensor) -> Tensor:
+        return torch.cat([super().forward(batch, words), self.names.of(batch, words)], 1)
+
+
+class SiftEncoder(_WithNames):
     """A PCNN that sees each name's type in its place, followed by the features of the names."""
 
     defaults = Settings(
@@ -28,24 +40,8 @@ class SiftEncoder(PCNNEncoder):
         max_bag_size=16,
     )
 
-    def __init__(self, settings: Settings, background: Background, *, word_attention: bool) -> None:
-        super().__init__(settings, background, word_attention=word_attention)
-        self.width += settings.name_width
-        self.names = NameFeatures(settings, background)
 
-    def forward(self, batch: Batch, words: Tensor) -> Tensor:
-        return torch.cat([super().forward(batch, words), self.names.of(batch, words)], 1)
-
-
-class DeepEncoder(TransformerEncoder):
+class DeepEncoder(_WithNames, TransformerEncoder):
     """The transformer's vector, followed by the features of the names."""
 
     defaults = replace(TransformerEncoder.defaults, names="typed", corpus_vectors="counts", known_facts=True)
-
-    def __init__(self, settings: Settings, background: Background, *, word_attention: bool) -> None:
-        super().__init__(settings, background, word_attention=word_attention)
-        self.width += settings.name_width
-        self.names = NameFeatures(settings, background)
-
-    def forward(self, batch: Batch, words: Tensor) -> Tensor:
-        return torch.cat([super().forward(batch, words), self.names.of(batch, words)], 1)
