@@ -102,10 +102,10 @@ def backbone(tmp_path_factory):
 def build():
     """An untrained network with random weights throughout, and a packer for its records."""
 
-    from factsift.bags.from_records import read_records  # the GPU tests need no polars
+    from factsift.bags.data import open_data  # the GPU tests need no polars
 
     def build(system, records, **settings):
-        dataset, settings = read_records(records), Settings(min_count=1, **settings)
+        dataset, settings = open_data(records), Settings(min_count=1, **settings)
         network = neural_systems()[system].start(dataset, None, settings, seed=0)
         network.table *= 5
         generator = torch.Generator().manual_seed(0)

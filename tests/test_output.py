@@ -1,7 +1,8 @@
 import pytest
 
 from factsift import OutputError
-from factsift.output import spare_name, staged_file, staged_folder
+from factsift.output.receipts import spare_name
+from factsift.output.staging import staged_file, staged_folder
 
 
 def write(folder, text, names=("facts.csv", "model/weights")):

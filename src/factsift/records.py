@@ -2,66 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from factsift.arrays import (
+    Array,
+    blocks,
+    gather_parts,
+    joined_keys,
+    offsets_of,
+    owners_of,
+    ranges,
+    take_parts,
+)
+from factsift.tally import Tally
 
 NA = "NA"
 """The name of relation 0 in every relation list: no known relation."""
-
-BLOCK = 1 << 18
-"""How many items of an array that grows with the corpus are worked on at a time."""
-
-
-def blocks(length: int, size: int | None = None) -> Iterator[slice]:
-    size = size or BLOCK
-    return (slice(start, min(start + size, length)) for start in range(0, length, size))
-
-
-def runs_of(offsets: Array, size: int) -> Iterator[slice]:
-    """Runs of whole parts with at most `size` items, or one part if that alone has more."""
-    start = 0
-    while start < len(offsets) - 1:
-        end = max(start + 1, int(offsets.searchsorted(offsets[start] + size, side="right")) - 1)
-        yield slice(start, end)
-        start = end
 
 
 def plain_spelling(name: str) -> str:
     """Names that differ only in letter case, or in spaces and underscores, are spelt alike here."""
     return " ".join(name.casefold().replace("_", " ").split())
-
-
-def offsets_of(sizes: Array | Sequence[int]) -> Array:
-    """Sizes `(n,)` to offsets `(n + 1,)`: part `i` is `offsets[i]:offsets[i + 1]`."""
-    offsets = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=offsets[1:])
-    return offsets
-
-
-def owners_of(offsets: Array) -> Array:
-    """For each item, the number of the part that holds it."""
-    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-
-
-def take_parts(offsets: Array, parts: Array) -> tuple[Array, Array]:
-    """The items of the chosen parts, part after part, and the offsets of the parts among those items."""
-    sizes = offsets[parts + 1] - offsets[parts]
-    taken = offsets_of(sizes)
-    return np.arange(taken[-1]) + np.repeat(offsets[parts] - taken[:-1], sizes), taken
-
-
-def gather_parts(items: Array, offsets: Array, parts: Array) -> tuple[Array, Array]:
-    """`take_parts` with the items themselves. For long parts, since it makes no index of the items."""
-    starts, ends, view = offsets[parts], offsets[parts + 1], items.data
-    joined = bytearray().join(map(view.__getitem__, map(slice, starts.tolist(), ends.tolist())))
-    return np.frombuffer(joined, items.dtype), offsets_of(ends - starts)
 
 
 @dataclass(frozen=True)
@@ -84,36 +50,6 @@ class Texts:
 
     def take(self, indices: Array) -> Texts:
         return Texts(*gather_parts(self.data, self.offsets, indices))
-
-
-@dataclass
-class Tally:
-    """What was read and kept, and what was dropped, by reason. Keys are phrases that a person can read."""
-
-    counts: dict[str, int] = field(default_factory=dict)
-    dropped: dict[str, int] = field(default_factory=dict)
-    examples: dict[str, list[str]] = field(default_factory=dict)  # the first few of each reason
-
-    def count(self, what: str, n: int = 1) -> None:
-        self.counts[what] = self.counts.get(what, 0) + int(n)
-
-    def drop(self, reason: str, n: int = 1, *, examples: Sequence[str] = ()) -> None:
-        if n:
-            self.dropped[reason] = self.dropped.get(reason, 0) + int(n)
-        if n and examples:
-            self.examples[reason] = [*self.examples.get(reason, []), *examples][:3]
-
-    def add(self, later: Tally) -> None:
-        for what, n in later.counts.items():
-            self.count(what, n)
-        for reason, n in later.dropped.items():
-            self.drop(reason, n, examples=later.examples.get(reason, ()))
-
-    def take(self) -> Tally:
-        """What has been counted so far. This tally starts afresh."""
-        taken = replace(self)
-        self.counts, self.dropped, self.examples = {}, {}, {}
-        return taken
 
 
 @dataclass(frozen=True)
@@ -206,13 +142,15 @@ class Dataset:
 
     def locate(self, facts: Array) -> Array:
         """`labels`, for any facts about these entities."""
-        wanted = facts[:, 0].astype(np.int64) << 32 | facts[:, 2]
+        if not len(facts):
+            return np.empty((0, 2), np.int64)
+        wanted = joined_keys(facts[:, 0], facts[:, 2])
         by_key, found = np.argsort(wanted), [np.empty((0, 2), np.int64)]
         wanted = wanted[by_key]
-        for block in blocks(len(self.pairs) if len(facts) else 0):
-            keys = self.pairs.head[block].astype(np.int64) << 32 | self.pairs.tail[block]
-            bounds = np.column_stack([wanted.searchsorted(keys, side) for side in ("left", "right")])
-            places, offsets = take_parts(bounds.ravel(), np.arange(0, bounds.size, 2))
+        for block in blocks(len(self.pairs)):
+            keys = joined_keys(self.pairs.head[block], self.pairs.tail[block])
+            first = wanted.searchsorted(keys)
+            places, offsets = ranges(first, wanted.searchsorted(keys, "right") - first)
             found.append(np.column_stack([block.start + owners_of(offsets), facts[by_key[places], 1]]))
         return np.unique(np.concatenate(found), axis=0)
 
@@ -221,6 +159,11 @@ class Dataset:
         exact = {name: number for number, name in enumerate(relations)}
         loose = {plain_spelling(name): number for name, number in exact.items()}
         return np.array([exact.get(name, loose.get(plain_spelling(name), 0)) for name in self.relations])
+
+    @property
+    def content(self) -> tuple[object, ...]:
+        """What a fingerprint of the dataset takes in: all but its counts."""
+        return tuple(getattr(self, part.name) for part in fields(self) if part.name != "tally")
 
     def view(self, pairs: slice) -> Dataset:
         """A run of the pairs, without `records`. Its rows are not copied."""

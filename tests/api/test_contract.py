@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import factsift as fs
-from factsift.training.recipe import LINEAR_NAMES
+from factsift.linear.settings import LINEAR_NAMES
 from factsift.training.systems import ENCODERS, METHODS
 
 PAPER_SYSTEMS = """mintz multir mimlre pcnn+one pcnn+att pcnn+att+softlabel pcnn+att+rl pcnn+crsa pcnn+c2sa

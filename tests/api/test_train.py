@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import factsift as fs
-from factsift.bags.from_records import read_records
+from factsift.bags.data import open_data
 from factsift.training.config import shipped_configs
 from factsift.training.recipe import choose_recipe
 from factsift.training.skipgram import word_lists
@@ -49,7 +49,7 @@ def test_each_record_has_its_own_row_at_sentence_level(model, record):
 
 
 def test_one_two_and_all_share_their_pairs(model, toy):
-    sizes = np.diff(read_records(toy["test"]).pairs.offsets)
+    sizes = np.diff(open_data(toy["test"]).pairs.offsets)
     n_pairs = int(np.sum(sizes >= 2))
     found = [model.evaluate(toy["test"], sentences=choice).metrics for choice in ("one", "two", "all")]
     assert [metrics["rows"] for metrics in found] == [n_pairs, 2 * n_pairs, sizes[sizes >= 2].sum()]
@@ -115,7 +115,7 @@ def test_the_two_papers_configs_hold_their_tables():
 
 
 def test_corpus_vectors_join_names_and_repeat_with_the_seed(toy, record):
-    assert word_lists(read_records([record("So {h} left {t}")]), joined=True) == [
+    assert word_lists(open_data([record("So {h} left {t}")]), joined=True) == [
         ["so", "ada_quill", "left", "lowmere"]
     ]
     first, second = (fs.train(toy["dev"], config="yuan2019", dev=toy["test"]) for _ in range(2))

@@ -5,14 +5,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from factsift.arrays import owners_of
 from factsift.bags.align import align_corpus, require_matches
+from factsift.bags.data import open_data
 from factsift.bags.export import write_opennre_lines
-from factsift.bags.from_records import read_records
 from factsift.bags.pairing import MAX_PAIRS
 from factsift.errors import InputError
 from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.mentions.lexicon import Lexicon
-from factsift.records import Tally, owners_of
+from factsift.tally import Tally
 from factsift.text.folding import fold
 from factsift.work.scratch import Scratch
 
@@ -137,7 +138,7 @@ def test_exported_lines_read_back_to_the_same_bags(tmp_path, name):
     dataset = align(corpus)
     require_matches(dataset)
     write_opennre_lines(dataset, tmp_path / name, Scratch())
-    again = read_records(tmp_path / name)
+    again = open_data(tmp_path / name)
     assert rows_of(again) == rows_of(dataset)
     assert (again.relations, len(again.labels)) == (dataset.relations, 3)
 

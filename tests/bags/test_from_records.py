@@ -3,7 +3,7 @@ import json
 import polars as pl
 import pytest
 
-from factsift.bags.from_records import read_records
+from factsift.bags.data import open_data
 from factsift.errors import InputError
 
 TOKENS = ["Zoë", "Quill", "left", "Lowmere", "."]
@@ -42,7 +42,7 @@ def test_every_convention_and_source(tmp_path, given):
         lambda: write(tmp_path, [given]),
         lambda: write(tmp_path, [given], repr),
     ):
-        dataset = read_records(source())
+        dataset = open_data(source())
         assert [dataset.sentences.words[token] for token in dataset.sentences.tokens] == TOKENS
         assert dataset.sentences.text[0] == TEXT
         assert dataset.rows.token_spans.tolist() == [[0, 2, 3, 4]]
@@ -52,22 +52,20 @@ def test_every_convention_and_source(tmp_path, given):
 
 @pytest.mark.parametrize("spelling", ["NA", "no_relation", "None", "Other", "unknown"])
 def test_no_relation(spelling):
-    assert read_records([record(relation=spelling), record()]).relations == ["NA", "left"]
+    assert open_data([record(relation=spelling), record()]).relations == ["NA", "left"]
 
 
 def test_another_spelling_of_no_relation():
-    assert read_records([record(relation="nil"), record(relation="Other")], na="nil").relations == [
+    assert open_data([record(relation="nil"), record(relation="Other")], na="nil").relations == [
         "NA",
         "Other",
     ]
-    assert read_records([record(relation="NA"), record(relation="Other")]).relations == ["NA", "Other"]
+    assert open_data([record(relation="NA"), record(relation="Other")]).relations == ["NA", "Other"]
 
 
 def test_repeated_records_share_a_row_and_keep_their_numbers():
     backwards = record(relation="NA", h=record()["t"], t=record()["h"])
-    dataset = read_records(
-        [record(), record((4, 9)), backwards, record(anno_relation_list=["born_in", "NA"])]
-    )
+    dataset = open_data([record(), record((4, 9)), backwards, record(anno_relation_list=["born_in", "NA"])])
     assert dataset.relations == ["NA", "born_in", "left"]
     assert dataset.records.tolist() == [[0, 0, 2], [2, 1, 0], [3, 0, 1], [3, 0, 0]]
     assert dataset.labels.tolist() == [[0, 1], [0, 2]]
@@ -76,13 +74,13 @@ def test_repeated_records_share_a_row_and_keep_their_numbers():
 
 def test_a_few_wrong_spans_are_counted_and_more_stop_the_run(tmp_path):
     wrong = [record(tail=(3, 9)), record((2, 0)), record(tail=(2, 3))]
-    assert read_records(write(tmp_path, [record(), *wrong])).tally.examples == {
+    assert open_data(write(tmp_path, [record(), *wrong])).tally.examples == {
         "a span is outside the text": ["train.txt, line 3"],
         "a span is reversed or empty": ["train.txt, line 5"],
         "a span is unlike its name": ["train.txt, line 7"],
     }
     with pytest.raises(InputError, match="line 3: a span is outside the text, and 6 of 7"):
-        read_records(write(tmp_path, [record(), *wrong, *wrong]))
+        open_data(write(tmp_path, [record(), *wrong, *wrong]))
 
 
 @pytest.mark.parametrize(
@@ -91,10 +89,10 @@ def test_a_few_wrong_spans_are_counted_and_more_stop_the_run(tmp_path):
 )
 def test_a_malformed_record_is_named(tmp_path, bad):
     with pytest.raises(InputError, match=r"train\.txt, line 3"):
-        read_records(write(tmp_path, [record(), bad]))
+        open_data(write(tmp_path, [record(), bad]))
 
 
 def test_a_line_is_never_run(tmp_path):
     with pytest.raises(InputError, match="line 1"):
-        read_records(write(tmp_path, [f"open({str(tmp_path / 'ran')!r}, 'w')"], str))
+        open_data(write(tmp_path, [f"open({str(tmp_path / 'ran')!r}, 'w')"], str))
     assert not (tmp_path / "ran").exists()

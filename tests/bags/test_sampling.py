@@ -6,7 +6,7 @@ import pytest
 import factsift as fs
 from factsift.bags import sampling
 from factsift.bags.split import dev_mask
-from factsift.records import Tally
+from factsift.tally import Tally
 
 TOWNS = [f"Town{n}" for n in range(400)]
 
@@ -27,7 +27,7 @@ def test_a_small_dataset_is_not_sampled(dataset):
 
 def test_na_pairs_are_sampled_and_labels_verdicts_and_facts_stay(dataset, monkeypatch):
     monkeypatch.setattr(sampling, "NA_PAIRS", 80)
-    monkeypatch.setattr("factsift.records.BLOCK", 64)
+    monkeypatch.setattr("factsift.arrays.BLOCK", 64)
     judged, tally = replace(dataset, verdicts=np.array([[0, 1, 300, 0]], np.int32)), Tally()
     sample = sampling.training_sample(judged, tally, all_na=False, seed=0)
     assert (len(sample.labels), len(sample.locate(judged.verdicts[:, :3])), len(sample.facts)) == (2, 1, 3)

@@ -10,7 +10,6 @@ import pytest
 
 import factsift as fs
 from factsift.bags import align
-from factsift.extraction.scoring import content_of
 from factsift.formats import plan
 from factsift.work.fingerprints import fingerprint
 
@@ -32,12 +31,12 @@ LINES = [json.dumps(document(n)) + "\r\n" for n in [*range(150), 5, 6]]
 
 def aligned(corpus, **options):
     dataset = fs.align(corpus, FACTS, entities=NAMES, names="proposed", **{"threads": 1} | options)
-    return fingerprint(content_of(dataset)), dataset.tally
+    return fingerprint(dataset.content), dataset.tally
 
 
 def use_small_shards(monkeypatch):
     monkeypatch.setattr("factsift.formats.shards.SHARD", 2_000)
-    monkeypatch.setattr("factsift.records.BLOCK", 50)
+    monkeypatch.setattr("factsift.arrays.BLOCK", 50)
     monkeypatch.setattr("factsift.work.scratch.IN_MEMORY", 300)
 
 
@@ -57,18 +56,18 @@ def folder(tmp_path):
     return tmp_path / "corpus"
 
 
-@pytest.mark.parametrize("kind", ["Lines", "Batch", "Files", "items"])
+@pytest.mark.parametrize("kind", ["Lines", "Documents", "Files", "items"])
 def test_where_the_shards_end_makes_no_difference(tmp_path, monkeypatch, done, kind):
     content, corpus = "".join(LINES).encode(), tmp_path
     if kind == "Lines":
         (tmp_path / "a.jsonl").write_bytes(content)
-    elif kind == "Batch":
+    elif kind == "Documents":
         (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(content, 0))
     elif kind == "Files":
         for number, line in enumerate(LINES):
             (tmp_path / f"{number:03}.jsonl").write_text(line)
     else:
-        corpus, kind = list(map(json.loads, LINES)), "Batch"
+        corpus, kind = list(map(json.loads, LINES)), "Documents"
     whole = aligned(corpus)
     assert len(done) == 1
     use_small_shards(monkeypatch)
@@ -102,7 +101,7 @@ except fs.InputError as error:
     command, env = [sys.executable, "script.py"], os.environ | {"PYTHONPATH": str(tmp_path)}
     result = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
     assert (result.stdout, result.stderr) == ("True\n153 bad.jsonl, line 153: this is not valid JSON\n", "")
-    assert fingerprint(content_of(fs.inspect(tmp_path / "out").dataset)) == aligned(tmp_path / "a.jsonl")[0]
+    assert fingerprint(fs.inspect(tmp_path / "out").dataset.content) == aligned(tmp_path / "a.jsonl")[0]
 
 
 def test_only_added_and_changed_files_are_read(folder, tmp_path, monkeypatch, done):

@@ -4,7 +4,8 @@ from factsift.bags import sources
 from factsift.bags.sources import Remembered, align_sources
 from factsift.errors import InputError, SettingsError
 from factsift.kb.knowledge_base import read_knowledge_base
-from factsift.records import Entities, Tally
+from factsift.records import Entities
+from factsift.tally import Tally
 
 TEXT, FACTS = ["Ada left Ash."], [("Ada", "left", "Ash"), ("Ada", "Born in", "Ash"), ("Bo", "met", "Ada")]
 LISTED = Entities(["Ada"], ["Ada"], [""], [])

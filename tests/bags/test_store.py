@@ -6,7 +6,7 @@ from factsift.bags.store import DATASET_FILES, is_dataset, load_dataset, save_da
 from factsift.errors import InputError
 from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.mentions.lexicon import Lexicon
-from factsift.records import Tally
+from factsift.tally import Tally
 
 
 def save(folder, text="Zoë left Ash."):

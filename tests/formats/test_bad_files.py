@@ -8,18 +8,18 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from factsift.bags.align import align_corpus
-from factsift.bags.from_records import read_records
+from factsift.bags.data import open_data
 from factsift.errors import InputError
 from factsift.formats.vectors import read_vectors
 from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.mentions.lexicon import Lexicon
-from factsift.records import Tally
+from factsift.tally import Tally
 
 KB = read_knowledge_base([("Ada", "left", "Ash")], tally=Tally())
 SPANS = '"h": {"id": "e1", "name": "Ada", "pos": [0, 1]}, "t": {"pos": [2, 3]}, "relation": "left"}\n'
 READERS = {
-    "tokens": (read_records, ('{"token": ["Ada", "left", "Ash"], ' + SPANS) * 2),
-    "text": (read_records, ('{"text": "Ada left Ash", "anno_relation_list": ["left"], ' + SPANS) * 2),
+    "tokens": (open_data, ('{"token": ["Ada", "left", "Ash"], ' + SPANS) * 2),
+    "text": (open_data, ('{"text": "Ada left Ash", "anno_relation_list": ["left"], ' + SPANS) * 2),
     "facts": (lambda path: read_knowledge_base(path, tally=Tally()), 'head,relation,tail\na,r,"b"\nc,r,d\n'),
     "names": (lambda path: read_knowledge_base(None, path, tally=Tally()), "id,name\na,Ada\nb,Ash\n"),
     "vectors": (lambda path: read_vectors(path, set(), 9), "2 2\nada 0.1 0.2\nash 0.3 0.4\n"),

@@ -7,8 +7,8 @@ from factsift.errors import InputError
 from factsift.formats.documents import PASSAGE
 from factsift.formats.plan import Plan
 from factsift.formats.shards import Reading
-from factsift.output import staged_file
-from factsift.records import Tally
+from factsift.output.staging import staged_file
+from factsift.tally import Tally
 from factsift.work.shelf import Shelf
 
 

@@ -11,9 +11,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from factsift.arrays import owners_of
 from factsift.bags.data import open_data
 from factsift.errors import InputError, SettingsError
-from factsift.records import owners_of
 
 
 def lines(*objects):

@@ -13,13 +13,13 @@ import polars as pl
 import pytest
 
 from factsift.errors import InputError
-from factsift.formats import files, json_values, markup
+from factsift.formats import files, json_values, lines, markup
 from factsift.formats import workbook as workbooks
 from factsift.formats.corpus import read_carried_facts
 from factsift.formats.plan import Plan
 from factsift.formats.shards import Reading
 from factsift.kb.knowledge_base import read_knowledge_base
-from factsift.records import Tally
+from factsift.tally import Tally
 from factsift.work.shelf import Shelf
 
 DOCUMENTS = [("007", "Ada", 'Zoë said, "go";\nand left, twice.'), ("NA", "", "Bo left Ash.")]
@@ -259,7 +259,7 @@ def test_a_bad_file_gets_its_cause(write, name, content, message):
 
 
 def test_limits_on_size(write, monkeypatch):
-    for module in (files, json_values, markup):
+    for module in (lines, json_values, markup):
         monkeypatch.setattr(module, "MAX_LINE", 100)
     monkeypatch.setattr(files, "FREELY_UNPACKED", 1_000)
     assert len(read(write("a.json", json.dumps([{"text": "Ada left."}] * 50)))) == 50

@@ -1,4 +1,4 @@
-"""Spelling, known facts and passages, on values worked by hand."""
+"""Spelling, known facts and pieces, on values worked by hand."""
 
 import numpy as np
 import pytest
@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
-from factsift.bags.from_records import read_records
+from factsift.bags.data import open_data
 from factsift.inputs.known_facts import KnownFacts
-from factsift.inputs.passages import Backbone, PassageMaker
+from factsift.inputs.pieces import Backbone, PieceMaker
 from factsift.inputs.vocabulary import Vocabulary
 from factsift.records import Entities
 
@@ -79,13 +79,13 @@ def test_a_known_fact_out_of_range_is_refused():
 
 
 def passages_of(records, tokenizer, max_pieces, kept=None):
-    dataset = read_records(records)
+    dataset = open_data(records)
     rows = np.arange(len(dataset.rows))
     lengths = np.diff(dataset.sentences.offsets)[dataset.rows.sentence]
     kept = kept or [range(length) for length in lengths]
-    maker = PassageMaker(dataset, Backbone({}, tokenizer, max_pieces))
+    maker = PieceMaker(dataset, Backbone({}, tokenizer, max_pieces))
     made = maker.make(rows, np.cumsum([0, *map(len, kept)]), np.concatenate(kept))
-    return [PIECES[piece] for piece in made.pieces], made.offsets.tolist(), made.first_pieces.tolist()
+    return [PIECES[piece] for piece in made.pieces], made.offsets.tolist(), made.of_tokens.tolist()
 
 
 def test_two_pairs_share_one_reading_of_their_sentence(record, tokenizer):
@@ -97,7 +97,7 @@ def test_two_pairs_share_one_reading_of_their_sentence(record, tokenizer):
     )
 
 
-def test_an_overlong_passage_keeps_the_start_of_every_word(record, tokenizer):
+def test_an_overlong_sentence_keeps_the_start_of_every_word(record, tokenizer):
     records = [record("{h} saws saws {t}", "Lowmere", "Ada")]
     assert passages_of(records, tokenizer, 7) == (
         ["[CLS]", "low", "saw", "saw", "ada", "[SEP]"],

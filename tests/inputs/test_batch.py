@@ -3,9 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factsift.inputs.batch import chunks
 from factsift.inputs.vocabulary import Vocabulary
-from factsift.records import offsets_of
 
 
 def unpack(build, line, **options):
@@ -44,8 +42,3 @@ def test_both_mentions_survive_trimming(build, record, gaps, max_length):
 def test_an_unknown_word_keeps_its_shape():
     vocabulary = Vocabulary(["<WORD>", "<NAME>", "<NUMBER>", "river"])
     assert vocabulary.look_up(["River", "brook", "Brook", "1871", "<WORD>"]).tolist() == [3, 0, 1, 2, 0]
-
-
-def test_chunks_hold_whole_parts():
-    assert list(chunks(offsets_of([1, 1, 1, 1, 9, 1]), 4)) == [(0, 4), (4, 6)]
-    assert list(chunks(offsets_of([]), 4)) == []

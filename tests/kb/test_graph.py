@@ -5,7 +5,8 @@ import factsift as fs
 from factsift.errors import InputError, SettingsError
 from factsift.extraction.writing import write_facts
 from factsift.kb.knowledge_base import read_knowledge_base
-from factsift.records import Entities, Tally
+from factsift.records import Entities
+from factsift.tally import Tally
 
 pytest.importorskip("pyoxigraph")
 

@@ -5,7 +5,8 @@ import pytest
 
 from factsift.errors import InputError
 from factsift.kb.knowledge_base import read_knowledge_base
-from factsift.records import Entities, Tally
+from factsift.records import Entities
+from factsift.tally import Tally
 
 FACTS = [("Zoë", "born_in", "NA"), ("007", "born_in", "1e5"), ("null", "born_in", "Ash; Lowmere")]
 HEADER = ("head", "relation", "tail")

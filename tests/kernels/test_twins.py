@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numba import njit
 
+from factsift.arrays import offsets_of
 from factsift.kernels import simd
 from factsift.nn.encoders import rnn
 from factsift.nn.segments import Segments
-from factsift.records import offsets_of
 from factsift.runtime import computing
 from factsift.training.optimizer import update_rows
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from factsift.bags.from_records import read_records
+from factsift.bags.data import open_data
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +18,7 @@ def make_dataset():
         words = sentence.split()
         return {"token": words, "h": mention(words, head), "t": mention(words, tail), "relation": relation}
 
-    return lambda *rows: read_records([record(*row) for row in rows])
+    return lambda *rows: open_data([record(*row) for row in rows])
 
 
 @pytest.fixture(scope="session")

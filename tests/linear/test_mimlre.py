@@ -3,6 +3,7 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.special import log_expit
 
+from factsift.arrays import offsets_of, owners_of
 from factsift.linear import mimlre
 from factsift.linear.bag_classifiers import (
     accepts,
@@ -13,7 +14,6 @@ from factsift.linear.bag_classifiers import (
     y_features,
 )
 from factsift.linear.pooling import noisy_or
-from factsift.records import offsets_of, owners_of
 
 
 def test_noisy_or_counts_only_the_sentences_that_a_relation_wins():

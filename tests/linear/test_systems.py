@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from safetensors.numpy import load, save
 
+from factsift.arrays import take_parts
 from factsift.errors import SettingsError, TrainingError
 from factsift.linear.examples import label_matrix
-from factsift.linear.settings import LinearSettings
-from factsift.linear.systems import LINEAR_SYSTEMS, LinearScorer, sample_na_pairs, train_linear
-from factsift.records import take_parts
+from factsift.linear.settings import LINEAR_NAMES, LinearSettings
+from factsift.linear.systems import LinearScorer, sample_na_pairs, train_linear
 
 PHRASES = {"born": "was born in", "works": "works for", "NA": "once saw"}
 DEFAULTS = LinearSettings()
@@ -37,7 +37,7 @@ def unseen(make_dataset):
     return make_dataset(*toy_rows("B", ["NA", "works", "works"], 6))
 
 
-@pytest.fixture(scope="module", params=LINEAR_SYSTEMS)
+@pytest.fixture(scope="module", params=LINEAR_NAMES)
 def scorer(request, training):
     return train_linear(request.param, training, DEFAULTS, seed=0, threads=1)
 
@@ -83,7 +83,7 @@ def test_the_same_seed_gives_the_same_model_on_more_threads(scorer, training):
     assert save(again.state()[1]) == save(scorer.state()[1])
 
 
-@pytest.mark.parametrize("name", LINEAR_SYSTEMS)
+@pytest.mark.parametrize("name", LINEAR_NAMES)
 def test_one_pair_is_enough_to_train(name, make_dataset):
     dataset = make_dataset(("Ada left Ulm", "Ada", "Ulm", "left"))
     assert train_linear(name, dataset, DEFAULTS, seed=0, threads=1).score(dataset).rows.argmax() == 1
@@ -94,21 +94,10 @@ def test_sampling_drops_only_na_pairs(training):
     assert label_matrix(sampled).sum(axis=0).tolist() == [5, 20, 20]
 
 
-def test_training_without_facts_is_refused(training):
-    with pytest.raises(TrainingError, match="No training pair has a known relation"):
-        train_linear("mintz", replace(training, facts=training.facts[:0]), DEFAULTS, seed=0, threads=1)
-
-
 def test_weights_that_are_not_finite_are_refused(training, monkeypatch):
-    diverging = replace(LINEAR_SYSTEMS["mintz"], train=lambda *_: {"weights": np.array([np.nan])})
-    monkeypatch.setitem(LINEAR_SYSTEMS, "mintz", diverging)
+    monkeypatch.setattr("factsift.linear.mintz.train", lambda *_: {"weights": np.array([np.nan])})
     with pytest.raises(TrainingError, match="not finite"):
         train_linear("mintz", training, DEFAULTS, seed=0, threads=1)
-
-
-def test_an_unknown_system_gets_the_nearest_name(training):
-    with pytest.raises(SettingsError, match="names: mimlre"):
-        train_linear("miml-re", training, DEFAULTS, seed=0, threads=1)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from factsift.mentions.census import Census
 from factsift.mentions.corpus import ShardMentions
 from factsift.mentions.lexicon import Lexicon
 from factsift.mentions.sample import Sample
-from factsift.records import Tally
+from factsift.tally import Tally
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.mentions.finder import MentionFinder
 from factsift.mentions.lexicon import Lexicon
 from factsift.mentions.sample import Sample
-from factsift.records import Tally
+from factsift.tally import Tally
 from factsift.text.languages import language_of
 
 

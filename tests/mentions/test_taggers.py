@@ -5,7 +5,7 @@ import pytest
 from factsift.errors import SettingsError
 from factsift.mentions.mention import Span
 from factsift.mentions.taggers import load_tagger
-from factsift.records import Tally
+from factsift.tally import Tally
 
 
 def save_pipeline(folder, patterns):

@@ -8,24 +8,22 @@ import pytest
 import torch
 
 import factsift as fs
-from factsift.bags.from_records import read_records
+from factsift.bags.data import open_data
 from factsift.bags.split import folds_of
 from factsift.inputs.batch import Bags
 from factsift.nn.cascade import CANDIDATE, Cascade
 from factsift.records import Scores
 from factsift.settings import Settings
 from factsift.training import checkpoints, loop
+from factsift.training.data import training_part
 from factsift.training.strategies.pairs import PairStrategy
 from factsift.training.systems import neural_systems
-from factsift.training.trainer import training_part
 
 
 def train(system, toy, **options):
     chosen = neural_systems()[system]
     settings = replace(chosen.encoder.defaults, hidden_width=16, epochs=4, policy_epochs=2, warmup_share=0.25)
-    return loop.train_network(
-        chosen, read_records(toy["train"]), settings, dev=read_records(toy["dev"]), **options
-    )
+    return loop.train_network(chosen, open_data(toy["train"]), settings, dev=open_data(toy["dev"]), **options)
 
 
 @pytest.mark.parametrize("system", ["sift", "cnn+att+rl"])
@@ -85,7 +83,7 @@ def test_a_pair_with_a_verdict_is_in_every_epoch_and_weighs_more(build, toy):
 
 
 def test_a_fold_knows_no_fact_about_the_pairs_that_it_scores(record):
-    dataset = read_records(
+    dataset = open_data(
         [record("{h} met {t}", head, tail, "met") for head, tail in ["AB", "BA", "AC", "CD", "DE", "EF"]]
     )
     is_held_out = folds_of(dataset, 3) == folds_of(dataset, 3)[0]
@@ -104,7 +102,7 @@ def test_only_candidates_get_the_second_pass(record):
             assert len(dataset.pairs) == len(self.values)
             return Scores(*(self.values.copy() for _ in range(3)))
 
-    dataset = read_records([record("{h} met {t}", "A", "B"), record("{h} met {t}", "C", "D")])
+    dataset = open_data([record("{h} met {t}", "A", "B"), record("{h} met {t}", "C", "D")])
     scores = Cascade(Fixed(CANDIDATE / 2, 0.4), Fixed(0.9)).score(dataset)
     for own in scores.pairs, scores.rows:
         np.testing.assert_allclose(own, [[0.995, 0.005], [0.4, 0.6]], rtol=1e-5)
@@ -129,5 +127,5 @@ def test_the_twins_learn_in_mixed_precision_as_on_a_gpu(system, toy, backbone, m
     settings = replace(
         chosen.encoder.defaults, hidden_width=16, epochs=3, learning_rate=0.01, backbone=backbone
     )
-    _, history = loop.train_network(chosen, read_records(toy["test"]), settings)
+    _, history = loop.train_network(chosen, open_data(toy["test"]), settings)
     assert history[-1].loss < history[0].loss

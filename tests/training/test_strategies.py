@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 import torch
 
-from factsift.bags.from_records import read_records
+from factsift.arrays import owners_of
+from factsift.bags.data import open_data
 from factsift.inputs.batch import Bags
 from factsift.kernels.episodes import play_episodes
-from factsift.records import owners_of
 from factsift.training.strategies.base import bags_by_fact
 from factsift.training.strategies.policy import Environment
 from factsift.training.strategies.soft_labels import soft_labels
@@ -32,7 +32,7 @@ def test_a_pair_with_two_relations_is_two_bags(record):
     lines = [
         record(f"{{h}} {verb} {{t}}", relation=name) for verb in ("left", "ruled") for name in ("a", "b")
     ]
-    bags = bags_by_fact(read_records([*lines, record("{h} met {t}", tail="Brin")]))
+    bags = bags_by_fact(open_data([*lines, record("{h} met {t}", tail="Brin")]))
     contents = {int(label): bags.take(np.array([bag])).rows.tolist() for bag, label in enumerate(bags.labels)}
     assert contents == {1: [0, 1], 2: [0, 1], 0: [2]}
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import factsift as fs
-from factsift.bags.from_records import read_records
+from factsift.bags.data import open_data
 from factsift.inputs.spelling import open_tokenizer
 from factsift.training import pretrained
 from factsift.training.cooccurrence import count_vectors
@@ -27,7 +27,7 @@ def test_words_with_the_same_neighbours_get_the_same_vector(record):
     sentences = [
         f"{{h}} {verb} the {thing} {{t}}" for verb in ("Built", "raised") for thing in ("mill", "barn")
     ]
-    vectors = count_vectors(read_records([record(sentence) for sentence in sentences]), 16, min_count=2)
+    vectors = count_vectors(open_data([record(sentence) for sentence in sentences]), 16, min_count=2)
     built, raised, mill = (vectors.table[vectors.words.index(word)] for word in ("built", "raised", "mill"))
     assert vectors.table.shape == (8, 16)
     assert built @ raised == pytest.approx(1, abs=1e-3)
@@ -48,7 +48,7 @@ def test_vectors_that_were_asked_for_are_never_replaced(offline):
 
 @needs_hub
 def test_the_pretrained_table_knows_which_words_are_alike(record):
-    dataset = read_records([record("{h} was born in the old town of {t}")])
+    dataset = open_data([record("{h} was born in the old town of {t}")])
     vectors = VectorSource(dataset).vectors_for(choose_recipe())
 
     born, birth, hired = (
@@ -62,6 +62,6 @@ def test_the_pretrained_table_knows_which_words_are_alike(record):
 @needs_hub
 def test_words_of_another_script_also_get_vectors_from_the_corpus(record):
     records = [record(f"{{h}} родилась в городе {{t}} {year}") for year in range(1900, 1904)]
-    vectors = VectorSource(read_records(records)).vectors_for(choose_recipe())
+    vectors = VectorSource(open_data(records)).vectors_for(choose_recipe())
     assert sorted(vectors.words) == ["городе", "родилась"]
     assert len(vectors.table) == 30_524

@@ -9,7 +9,7 @@ from factsift.work.sorting import first_occurrences, sorted_places
 
 @pytest.fixture(autouse=True)
 def small_memory(monkeypatch):
-    monkeypatch.setattr("factsift.records.BLOCK", 100)
+    monkeypatch.setattr("factsift.arrays.BLOCK", 100)
     monkeypatch.setattr("factsift.work.scratch.IN_MEMORY", 500)
 
 

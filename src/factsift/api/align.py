@@ -7,7 +7,7 @@ from factsift.bags.align import require_matches
 from factsift.bags.export import write_opennre_lines
 from factsift.bags.sources import TextOptions, align_sources
 from factsift.bags.store import DATASET_FILES, save_dataset
-from factsift.output import optional_file, optional_folder
+from factsift.output.staging import optional_file, optional_folder
 from factsift.records import Dataset
 from factsift.runtime import choose_threads
 from factsift.work.job import working

@@ -9,11 +9,11 @@ import polars as pl
 from factsift.api.results import RESULT_FILES, read_learned, read_results, write_results
 from factsift.errors import OutputError, SettingsError
 from factsift.extraction.writing import optional_table, write_facts
-from factsift.output import optional_folder
+from factsift.output.staging import optional_folder
 from factsift.paths import as_path, stamp_of
 from factsift.report.notebook import facts_html
-from factsift.review.calibration import check_verdicts, reviewed_precision, sample_of, unstated_share
-from factsift.review.estimation import Sample, longest_list, precision_of_top, probabilities
+from factsift.review.calibration import answers_about, check_verdicts, reviewed_precision, unstated_share
+from factsift.review.estimation import Answers, longest_list, precision_of_top, probabilities
 from factsift.review.keys import keys_of
 from factsift.review.verdicts import read_verdicts
 
@@ -65,9 +65,9 @@ def calibrate(
         given, facts, doubts, learned, f"Correct or remove the row. If the file is another run's, {advice}"
     )
 
-    answers = {verdict.key: verdict.verdict for verdict in given}
-    new, new_counts = sample_of(facts, review["facts"], answers)
-    known, known_counts = sample_of(doubts, review["doubts"], answers)
+    by_key = {verdict.key: verdict.verdict for verdict in given}
+    new, new_counts = answers_about(facts, review["facts"], by_key)
+    known, known_counts = answers_about(doubts, review["doubts"], by_key)
     if not len(new.decided.places) and (precision or not len(known.decided.places)):
         problem = "no yes or no here comes from the review of this run's new facts, and others would bias it"
         raise given[0].origin.error(problem, f"Start at the first fact, and {advice}")
@@ -79,7 +79,7 @@ def calibrate(
         metrics["reviewed_precision"] = reviewed_precision(new, len(facts))
     export = None
     if precision is not None:
-        export, figures = _export(facts, new, answers, precision)
+        export, figures = _export(facts, new, by_key, precision)
         metrics["export"] = {"file": str(target), **figures}
 
     own_files = [
@@ -94,17 +94,17 @@ def calibrate(
         if file and export is not None:
             write_facts(export, file)
         if stage:
-            write_results(stage, facts, doubts, metrics, answers)
+            write_results(stage, facts, doubts, metrics, by_key)
     return Calibration(facts, metrics, export)
 
 
 def _export(
-    facts: pl.DataFrame, sample: Sample, answers: dict[str, str], precision: float
+    facts: pl.DataFrame, answers: Answers, by_key: dict[str, str], precision: float
 ) -> tuple[pl.DataFrame, dict[str, Any]]:
     """The figures are those of the top so many. Leaving out the rejected ones can only improve on them."""
-    n_top = longest_list(sample, facts["probability"].to_numpy(), precision)
-    share, top = precision_of_top(sample, n_top) if n_top else None, facts.head(n_top)
-    export = top.filter(pl.Series([answers.get(key) != "no" for key in keys_of(top)], dtype=pl.Boolean))
+    n_top = longest_list(answers, facts["probability"].to_numpy(), precision)
+    share, top = precision_of_top(answers, n_top) if n_top else None, facts.head(n_top)
+    export = top.filter(pl.Series([by_key.get(key) != "no" for key in keys_of(top)], dtype=pl.Boolean))
     return export, {
         "precision": precision,
         "top": n_top,

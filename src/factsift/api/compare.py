@@ -5,18 +5,20 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Unpack
 
-from factsift.api.train import open_training_data, train_model, what_decides
+from factsift.api.train import train_model
 from factsift.bags.data import open_data
 from factsift.bags.from_records import RecordOptions
 from factsift.errors import InputError, SettingsError, TrainingError
 from factsift.experiments.comparison import COMPARISON_FILES, Comparison, Trial, compare_trials
 from factsift.extractor.evaluation import Level, SentenceChoice, bags_to_judge
 from factsift.extractor.model import Model, load
-from factsift.output import optional_folder
+from factsift.output.staging import optional_folder
 from factsift.progress import note
 from factsift.runtime import choose_device, computing
 from factsift.training.config import Config
+from factsift.training.data import open_training_data
 from factsift.training.recipe import choose_recipe
+from factsift.training.resuming import what_decides
 from factsift.training.trainer import Trainer
 from factsift.training.vectors import VectorSource
 from factsift.work.fingerprints import fingerprint

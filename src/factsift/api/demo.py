@@ -10,7 +10,7 @@ import polars as pl
 
 from factsift.api.run import RUN_FILES, Run, run
 from factsift.invented.generate import write_demo_inputs
-from factsift.output import optional_folder
+from factsift.output.staging import optional_folder
 
 NOTICE = "This is the demo. Its people, places, books and facts are all invented."
 _EPOCHS = 5  # half of what `run` would take, since a first look should be quick

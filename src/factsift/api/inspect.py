@@ -10,13 +10,15 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
+from factsift.arrays import sizes_of
 from factsift.bags import survey
 from factsift.bags.data import open_data
 from factsift.bags.from_records import RecordOptions
 from factsift.bags.overlap import OVERLAP, overlap_of
 from factsift.errors import SettingsError
 from factsift.paths import as_path, is_path
-from factsift.records import Dataset, Tally
+from factsift.records import Dataset
+from factsift.tally import Tally
 
 FEW_FACTS = 20
 """A relation with fewer facts in the text is flagged as too rare to learn well."""
@@ -119,7 +121,7 @@ def relation_table(dataset: Dataset) -> pl.DataFrame:
         "relation": dataset.relations,
         "facts": np.bincount(dataset.facts[:, 1], minlength=n_relations),
         "matched": np.bincount(relations, minlength=n_relations),
-        "sentences": np.bincount(relations, offsets[pairs + 1] - offsets[pairs], n_relations).astype(int),
+        "sentences": np.bincount(relations, sizes_of(offsets, pairs), n_relations).astype(int),
     }
     return pl.DataFrame(counts)[1:].with_columns(too_few=pl.col("matched") < FEW_FACTS)
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from factsift.errors import InputError
 from factsift.extraction.writing import write_facts
-from factsift.output import is_own
+from factsift.output.receipts import is_own
 from factsift.paths import as_path
 from factsift.report.page import write_report
 from factsift.review.sampling import name_of_run

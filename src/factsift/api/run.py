@@ -11,7 +11,7 @@ import torch
 
 from factsift.api.inspect import relation_table
 from factsift.api.results import LEARNED, RESULT_FILES, SHEET, read_learned, write_results
-from factsift.api.train import resuming_trainer, sample_for
+from factsift.arrays import Array
 from factsift.bags.align import require_matches
 from factsift.bags.sources import TextOptions, align_sources
 from factsift.bags.store import DATASET_FILES, save_dataset
@@ -20,12 +20,13 @@ from factsift.extraction.evidence import facts_table, in_batches
 from factsift.extraction.figures import rank_known_facts
 from factsift.extraction.ranking import Ranked, Selection, rank_new_facts
 from factsift.extraction.writing import is_from_rdf, write_facts
-from factsift.extractor.attention import with_word_weights
 from factsift.extractor.model import Model, score_dataset
 from factsift.extractor.storage import MODEL_FILES, write_model
-from factsift.output import optional_folder, spare_name
+from factsift.extractor.word_weights import with_word_weights
+from factsift.output.receipts import spare_name
+from factsift.output.staging import optional_folder
 from factsift.paths import as_path
-from factsift.records import Array, Dataset, Scores
+from factsift.records import Dataset, Scores
 from factsift.report.notebook import facts_html
 from factsift.review.doubts import rank_doubts
 from factsift.review.learning import apply_verdicts
@@ -34,8 +35,10 @@ from factsift.review.sheet import write_doubts, write_sheet, write_verdicts
 from factsift.review.verdicts import read_verdicts
 from factsift.runtime import choose_device, computing, n_threads
 from factsift.training.config import Config
+from factsift.training.data import sample_for
 from factsift.training.folds import train_folds
 from factsift.training.recipe import Recipe, choose_recipe
+from factsift.training.resuming import resuming_trainer
 from factsift.work.job import Job, working
 
 # The review file is not among these: its name is chosen last, when it is known whether it was filled in.

@@ -1,35 +1,28 @@
 """`train`: labelled data to a model."""
 
 import time
-from copy import deepcopy
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
-import torch
 
-from factsift.bags.data import open_data
 from factsift.bags.from_records import RecordOptions
-from factsift.bags.sampling import dev_sample, training_sample
 from factsift.bags.split import count_pairs_among, pair_keys
-from factsift.errors import InputError
 from factsift.evaluation.held_out import Gold
-from factsift.extraction.scoring import content_of
 from factsift.extractor.model import Model
 from factsift.extractor.storage import MODEL_FILES, write_model
-from factsift.output import optional_folder
-from factsift.paths import stamps_in
-from factsift.records import Dataset, Tally, Vectors
+from factsift.output.staging import optional_folder
+from factsift.records import Dataset
 from factsift.runtime import choose_device, computing, n_threads
 from factsift.training.config import Config
-from factsift.training.recipe import Recipe, choose_recipe
-from factsift.training.trainer import Trainer, hold_out
-from factsift.training.vectors import VectorSource
-from factsift.work.job import Job, working
+from factsift.training.data import open_training_data
+from factsift.training.recipe import choose_recipe
+from factsift.training.resuming import resuming_trainer
+from factsift.training.trainer import Trainer
+from factsift.work.job import working
 
 _THRESHOLD_WITHOUT_DEV = 0.5
-_SAMPLING_NA = ("sift", "sift-deep")
 
 
 def train(
@@ -55,52 +48,6 @@ def train(
         if folder:
             write_model(model, folder)
     return model
-
-
-def resuming_trainer(
-    recipe: Recipe, device: torch.device, job: Job, training: Dataset, dev: Dataset | None = None
-) -> Trainer:
-    """One that goes on from the epochs of an earlier attempt at the very same training."""
-    vectors = VectorSource(training, dev).vectors_for(recipe)
-    checkpoints = job.checkpoints(str(device), *what_decides(recipe, vectors, training, dev))
-    return Trainer(recipe, vectors, device, checkpoints=checkpoints)
-
-
-def what_decides(
-    recipe: Recipe, vectors: Vectors | None, training: Dataset, dev: Dataset | None
-) -> tuple[object, ...]:
-    """What a fingerprint of a training takes in. Vectors count by their content, wherever their file lies."""
-    backbone = stamps_in(getattr(recipe.settings, "backbone", None))
-    return recipe.describe(), backbone, vectors, content_of(training), dev and content_of(dev)
-
-
-def sample_for(recipe: Recipe | None, dataset: Dataset, tally: Tally) -> Dataset:
-    """The papers' systems train on every NA pair, as their authors did."""
-    all_na = recipe is None or recipe.system not in _SAMPLING_NA
-    return training_sample(dataset, tally, all_na=all_na, seed=recipe.seed if recipe else 0)
-
-
-def open_training_data(
-    data: Any, dev: Any, recipe: Recipe | None = None, **reading: Unpack[RecordOptions]
-) -> tuple[Dataset, Dataset | None]:
-    whole = open_data(data, **reading)
-    tally = deepcopy(whole.tally)
-    sample = sample_for(recipe, whole, tally)
-    training = sample if sample is whole else replace(sample, tally=tally)
-    if dev is None:
-        training, held_out = hold_out(training)
-        if held_out is not None and sample is not whole:
-            # With too few NA pairs in dev, the threshold would be too low.
-            fair = dev_sample(whole, held_out=True, seed=0)
-            held_out = fair if len(fair.labels) else held_out
-        return training, held_out
-    held_out = dev_sample(open_data(dev, **reading), held_out=False, seed=0)
-    if len(training.labels) and not Gold.of_pairs(held_out, training.relations).hits.any():
-        raise InputError(
-            "The dev data has no fact with a relation of the training data",
-            "Give dev data that has some, or leave out --dev",
-        )
-    return training, held_out
 
 
 def train_model(trainer: Trainer, training: Dataset, dev: Dataset | None) -> Model:

@@ -11,7 +11,7 @@ from factsift.bags.data import open_data
 from factsift.bags.from_records import RecordOptions
 from factsift.errors import TrainingError
 from factsift.experiments.grid import TUNING_FILES, Tuning, cross_validate, grid_points
-from factsift.output import optional_folder
+from factsift.output.staging import optional_folder
 from factsift.progress import note
 from factsift.runtime import choose_device, computing
 from factsift.training.config import Config, read_config

@@ -15,7 +15,8 @@ from factsift.mentions.corpus import Search
 from factsift.mentions.lexicon import Lexicon
 from factsift.mentions.sample import take_sample
 from factsift.progress import step
-from factsift.records import Dataset, Tally
+from factsift.records import Dataset
+from factsift.tally import Tally
 from factsift.work.job import Job
 
 _BYTES_A_NAME = 500  # each worker indexes all the names, which must be small beside its share of the text

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from factsift.records import Dataset, Pairs, Sentences, Tally, gather_parts
+from factsift.arrays import gather_parts
+from factsift.records import Dataset, Pairs, Sentences
+from factsift.tally import Tally
 
 
 def chunk_of(dataset: Dataset, pairs: slice) -> Dataset:

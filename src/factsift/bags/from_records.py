@@ -2,19 +2,20 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import TypedDict
 
 import numpy as np
 import polars as pl
 
+from factsift.arrays import Array, offsets_of
 from factsift.bags.grouping import group_by_pair
-from factsift.formats.layouts.recognition import READERS, layout_of
+from factsift.formats.layouts.recognition import READERS
 from factsift.formats.layouts.rel2id import name_labels
 from factsift.formats.layouts.source import Source
 from factsift.formats.spans import SPAN_COLUMNS, Unit, settle_spans
 from factsift.kb.relations import one_spelling
 from factsift.progress import step
-from factsift.records import NA, Array, Dataset, Entities, Rows, Sentences, Texts, offsets_of, plain_spelling
+from factsift.records import NA, Dataset, Entities, Rows, Sentences, Texts, plain_spelling
 from factsift.text.tokens import Tokens, number_tokens, tokenize
 
 _SURELY_NA = {"na", "n/a", "no relation"}
@@ -30,16 +31,8 @@ class RecordOptions(TypedDict, total=False):
     encoding: str
 
 
-def read_records(records: Any, **options: Unpack[RecordOptions]) -> Dataset:
-    """Read labelled sentences in any layout from a path, a list of dicts or a data frame."""
-    source = Source(records, options.get("encoding", "utf-8"))
-    return read_layout(source, layout_of(source, options.get("format")), options)
-
-
 def read_layout(source: Source, layout: str, options: RecordOptions) -> Dataset:
     origin, tally, na = source.origin, source.tally, options.get("na")
-    if layout not in READERS:
-        raise origin.error(f"{layout} holds documents, not labelled sentences", "Use `factsift align`")
     with step("Reading records"):
         table = READERS[layout](source)
         if table.is_empty():

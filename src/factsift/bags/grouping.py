@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from factsift.records import Array, Pairs
+from factsift.arrays import Array, joined_keys
+from factsift.records import Pairs
 
 
 def group_by_pair(head: Array, tail: Array) -> tuple[Pairs, Array]:
     """The distinct pairs, sorted, and the order that puts the rows into their bags. The sort is stable."""
-    keys = head.astype(np.int64) << 32 | tail
+    keys = joined_keys(head, tail)
     order = np.argsort(keys, kind="stable")
     starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
     first = order[starts]
-    return Pairs(
-        head[first].astype(np.int32), tail[first].astype(np.int32), np.append(starts, len(keys))
-    ), order
+    pairs = Pairs(head[first].astype(np.int32), tail[first].astype(np.int32), np.append(starts, len(keys)))
+    return pairs, order

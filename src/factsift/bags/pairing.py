@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from factsift.mentions.mention import Mention
-from factsift.records import Tally
+from factsift.tally import Tally
 from factsift.text.languages import Language
 from factsift.text.sentences import is_one_to_a_line, sentence_starts
 

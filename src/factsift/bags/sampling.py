@@ -4,8 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from factsift.arrays import Array, blocks, sample_parts, sizes_of
 from factsift.bags.split import dev_mask
-from factsift.records import Array, Dataset, Tally, blocks, offsets_of
+from factsift.records import Dataset
+from factsift.tally import Tally
 
 MAX_ROWS = 400_000
 """No bag of a smaller dataset is cut. A larger one gets about so many labelled rows, and as many NA rows."""
@@ -22,7 +24,7 @@ _WHOLE = 2**62  # a limit that cuts no bag
 def training_sample(dataset: Dataset, tally: Tally, *, all_na: bool, seed: int) -> Dataset:
     """Every pair with a label or a verdict, and `all_na` pairs or a random share. Facts stay whole."""
     trusted = np.union1d(dataset.labels[:, 0], dataset.locate(dataset.verdicts[:, :3])[:, 0])
-    sizes, limit = _sizes(dataset, trusted), _bag_limit(dataset, trusted)
+    sizes, limit = sizes_of(dataset.pairs.offsets, trusted), _bag_limit(dataset, trusted)
     n_na, n_rows, share = len(dataset.pairs) - len(trusted), int(sizes.clip(max=limit).sum()), 1.0
     if n_na and not all_na:
         n_na_rows = _count_rows(dataset, limit) - n_rows
@@ -31,10 +33,11 @@ def training_sample(dataset: Dataset, tally: Tally, *, all_na: bool, seed: int) 
         return dataset
     rng = np.random.default_rng(seed)
     pairs = np.union1d(trusted, _chosen(dataset, lambda part: rng.random(len(part.pairs)) < share))
-    sample = _with_bags_cut(dataset, pairs, limit, rng)
+    sample = dataset.regroup(pairs, *sample_parts(dataset.pairs.offsets, pairs, limit, rng))
     tally.drop("NA pairs that training did not sample", len(dataset.pairs) - len(pairs))
     tally.drop(
-        "rows of large bags that training did not sample", _sizes(dataset, pairs).sum() - len(sample.rows)
+        "rows of large bags that training did not sample",
+        sizes_of(dataset.pairs.offsets, pairs).sum() - len(sample.rows),
     )
     return sample
 
@@ -49,18 +52,14 @@ def dev_sample(dataset: Dataset, *, held_out: bool, seed: int) -> Dataset:
     pairs = _chosen(
         dataset, lambda part: (rng.random(len(part.pairs)) < share) & (not held_out or dev_mask(part))
     )
-    return _with_bags_cut(dataset, pairs, limit, rng)
-
-
-def _sizes(dataset: Dataset, pairs: Array) -> Array:
-    return dataset.pairs.offsets[pairs + 1] - dataset.pairs.offsets[pairs]
+    return dataset.regroup(pairs, *sample_parts(dataset.pairs.offsets, pairs, limit, rng))
 
 
 def _bag_limit(dataset: Dataset, labelled: Array) -> int:
     """The same for NA bags, or the size of a bag would give its label away."""
     if len(dataset.rows) <= MAX_ROWS:
         return _WHOLE
-    sizes = _sizes(dataset, labelled)
+    sizes = sizes_of(dataset.pairs.offsets, labelled)
     return next((limit for limit in BAG_SIZES if sizes.clip(max=limit).sum() <= MAX_ROWS), BAG_SIZES[-1])
 
 
@@ -77,14 +76,3 @@ def _chosen(dataset: Dataset, choose: Callable[[Dataset], Array]) -> Array:
         block.start + np.flatnonzero(choose(dataset.view(block))) for block in blocks(len(dataset.pairs))
     ]
     return np.concatenate([np.empty(0, np.int64), *chosen])
-
-
-def _with_bags_cut(dataset: Dataset, pairs: Array, limit: int, rng: np.random.Generator) -> Dataset:
-    starts, sizes = dataset.pairs.offsets[pairs], _sizes(dataset, pairs)
-    kept = sizes.clip(max=limit)
-    offsets = offsets_of(kept)
-    rows = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], kept)
-    for bag in np.flatnonzero(kept < sizes):
-        drawn = np.sort(rng.choice(sizes[bag], kept[bag], replace=False))
-        rows[offsets[bag] : offsets[bag + 1]] = starts[bag] + drawn
-    return dataset.regroup(pairs, rows, offsets)

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from factsift.arrays import Array
 from factsift.bags.pairing import closest_pairs, sentences_with_pairs
 from factsift.formats.shards import Shard
 from factsift.mentions.census import Findings
 from factsift.mentions.corpus import Marked, Search
-from factsift.records import Array, Sentences, Tally, Texts
+from factsift.records import Sentences, Texts
+from factsift.tally import Tally
 from factsift.text.tokens import tokenize
 from factsift.work.fingerprints import text_key
 from factsift.work.packing import pack, unpack
@@ -19,16 +21,16 @@ from factsift.work.packing import pack, unpack
 
 @dataclass(frozen=True)
 class AlignedShard:
-    """A *link* is a pair in a sentence, the earlier mention first. Repeats are still in."""
+    """A *couple* is two mentions in a sentence, the earlier first. It gives a row in each order."""
 
     sentences: Sentences  # `documents` has an id for every document, with a pair or not
     document_keys: Array  # (n_documents,) uint64, equal for equal documents
     document_sizes: Array  # (n_documents, 2): 1 unless it is a later passage of one; its characters
     wordings: Array  # (n_sentences,) uint64, equal where only spaces and letter case differ
-    link_sentence: Array  # (n_links,) rising
-    link_entities: Array  # (n_links, 2), in the numbers of `findings`
-    token_spans: Array  # (n_links, 4)
-    text_spans: Array  # (n_links, 4)
+    couple_sentence: Array  # (n_couples,) rising
+    couple_entities: Array  # (n_couples, 2), in the numbers of `findings`
+    token_spans: Array  # (n_couples, 4)
+    text_spans: Array  # (n_couples, 4)
     findings: Findings
     tally: Tally
 
@@ -74,7 +76,7 @@ class _Collector:
         self._ids: list[str] = []
         self._keys, self._sizes = array("Q"), array("q")
         self._places = array("q")  # for each sentence: document, start
-        self._links = array("i")  # for each pair: sentence, then start, end and entity of both mentions
+        self._couples = array("i")  # for each pair: sentence, then start, end and entity of both mentions
 
     def add(self, marked: Marked) -> None:
         document, language, mentions = marked
@@ -82,9 +84,9 @@ class _Collector:
         for start, end, inside in sentences_with_pairs(document.text, language, mentions, self._tally):
             pairs = closest_pairs(inside, self._tally)
             for first, second in pairs:
-                self._links.append(len(self._texts))
-                self._links.extend((first.start - start, first.end - start, first.entity))
-                self._links.extend((second.start - start, second.end - start, second.entity))
+                self._couples.append(len(self._texts))
+                self._couples.extend((first.start - start, first.end - start, first.entity))
+                self._couples.extend((second.start - start, second.end - start, second.entity))
             if pairs:
                 self._texts.append(document.text[start:end])
                 self._places.extend((len(self._ids), document.start + start))
@@ -93,8 +95,8 @@ class _Collector:
         self._sizes.extend((document.start == 0, len(document.text)))
 
     def finish(self, findings: Findings) -> AlignedShard:
-        links = np.array(self._links, np.int32).reshape(-1, 7)
-        sentence, text_spans = links[:, 0], links[:, [1, 2, 4, 5]]
+        couples = np.array(self._couples, np.int32).reshape(-1, 7)
+        sentence, text_spans = couples[:, 0], couples[:, [1, 2, 4, 5]]
         tokens, token_spans = tokenize(pl.Series(self._texts, dtype=pl.String), sentence, text_spans)
         document, start = np.array(self._places, np.int64).reshape(-1, 2).T
         texts, ids = Texts.pack(self._texts), Texts.pack(self._ids)
@@ -104,7 +106,7 @@ class _Collector:
             np.array(self._sizes, np.int64).reshape(-1, 2),
             np.array([text_key("".join(text.lower().split())) for text in self._texts], np.uint64),
             sentence,
-            links[:, [3, 6]],
+            couples[:, [3, 6]],
             token_spans,
             text_spans,
             findings,

@@ -10,7 +10,8 @@ from factsift.errors import InputError, SettingsError, unknown_name
 from factsift.formats.corpus import read_carried_facts
 from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.mentions.lexicon import Lexicon
-from factsift.records import Dataset, Entities, Tally
+from factsift.records import Dataset, Entities
+from factsift.tally import Tally
 from factsift.work.job import Job
 
 

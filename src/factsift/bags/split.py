@@ -8,7 +8,8 @@ import hashlib
 
 import numpy as np
 
-from factsift.records import Array, Dataset
+from factsift.arrays import Array, mix_bits
+from factsift.records import Dataset
 
 
 def pair_keys(dataset: Dataset) -> Array:
@@ -16,7 +17,7 @@ def pair_keys(dataset: Dataset) -> Array:
     digests = (hashlib.blake2b(id_.encode(), digest_size=8).digest() for id_ in dataset.entities.ids)
     entity_keys = np.frombuffer(b"".join(digests), "<u8")
     head, tail = entity_keys[dataset.pairs.head], entity_keys[dataset.pairs.tail]
-    return mix(mix(np.minimum(head, tail)) + np.maximum(head, tail))
+    return mix_bits(mix_bits(np.minimum(head, tail)) + np.maximum(head, tail))
 
 
 def count_pairs_among(dataset: Dataset, keys: Array) -> int:
@@ -32,10 +33,3 @@ def folds_of(dataset: Dataset, n_folds: int) -> Array:
 def dev_mask(dataset: Dataset, share: float = 0.1) -> Array:
     """`(n_pairs,)` bool: about `share` of the pairs, whatever their fold: it uses the key's high half."""
     return (pair_keys(dataset) >> np.uint64(32)).astype(np.int64) < share * 2**32
-
-
-def mix(keys: Array) -> Array:
-    """The finalizer of SplitMix64."""
-    keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return keys ^ (keys >> np.uint64(31))

@@ -14,9 +14,11 @@ from typing import Any
 
 import numpy as np
 
+from factsift.arrays import Array, blocks
 from factsift.errors import InputError
 from factsift.paths import as_path, local_folder
-from factsift.records import NA, Array, Dataset, Entities, Pairs, Rows, Sentences, Tally, Texts, blocks
+from factsift.records import NA, Dataset, Entities, Pairs, Rows, Sentences, Texts
+from factsift.tally import Tally
 
 FORMAT, VERSION = "factsift dataset", 1
 

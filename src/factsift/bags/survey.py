@@ -5,7 +5,8 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
-from factsift.records import Array, Dataset, owners_of, take_parts
+from factsift.arrays import Array, owners_of, take_parts
+from factsift.records import Dataset
 from factsift.text.words import FUNCTION_WORDS
 
 N_SAMPLES = 3

@@ -11,7 +11,7 @@ import factsift as fs
 from factsift.cli import options as o
 from factsift.cli import printing
 from factsift.cli.inspection import print_inspection
-from factsift.output import staged_file
+from factsift.output.staging import staged_file
 
 
 def inspect(

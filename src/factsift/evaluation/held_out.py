@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from factsift.arrays import Array, offsets_of, owners_of, take_parts
 from factsift.evaluation.ranking import RankMetrics, average_precision, f1_of, rank_metrics
-from factsift.records import Array, Dataset, offsets_of, owners_of, take_parts
+from factsift.records import Dataset
 
 
 @dataclass(frozen=True)

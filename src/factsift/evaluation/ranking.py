@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from factsift.records import Array
+from factsift.arrays import Array
 
 CUTS = (100, 200, 300, 1000)
 CURVE_POINTS = 200

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from factsift.arrays import Array
 from factsift.evaluation.bootstrap import bootstrap_aucs, bootstrap_f1s, difference
 from factsift.evaluation.ranking import CUTS, Curve
 from factsift.extraction.writing import write_table
 from factsift.extractor.evaluation import Evaluation
-from factsift.records import Array
 from factsift.report.curves import curves_svg
 from factsift.training.recipe import Recipe
 

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from factsift.arrays import BLOCK, Array, offsets_of, owners_of, runs_of, sizes_of, take_parts
 from factsift.extraction.ranking import Ranked
-from factsift.records import BLOCK, Array, Dataset, Texts, offsets_of, owners_of, runs_of, take_parts
+from factsift.records import Dataset, Texts
 
 MAX_EVIDENCE = 3
 
 
 def in_batches(dataset: Dataset, pairs: Array) -> Iterator[slice]:
     """Runs of these pairs whose bags fit in memory together. With no pairs, one empty run."""
-    sizes = dataset.pairs.offsets[pairs + 1] - dataset.pairs.offsets[pairs]
+    sizes = sizes_of(dataset.pairs.offsets, pairs)
     return runs_of(offsets_of(sizes), BLOCK) if len(pairs) else iter([slice(0)])
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from factsift.arrays import Array, blocks
 from factsift.evaluation.ranking import RankMetrics, rank_metrics
-from factsift.records import Array, blocks
 
 MAX_RIVALS, RIVALS_FOR_EACH = 4_000_000, 100
 """Only so many of the best wrong candidates are kept, or so many for each known fact if that is more.

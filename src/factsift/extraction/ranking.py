@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from factsift.arrays import Array, blocks
 from factsift.errors import SettingsError
 from factsift.extraction.figures import cells_in
 from factsift.kb.mirrors import inverse_relations, mirror_facts
-from factsift.records import Array, Dataset, blocks
+from factsift.records import Dataset
 
 _LOWEST = np.finfo(np.float32).tiny  # a score of 0 means that the system does not output the fact
 _PAIRS_AT_ONCE = 1 << 14

@@ -5,9 +5,10 @@ from functools import partial
 
 import numpy as np
 
+from factsift.arrays import runs_of
 from factsift.bags.chunks import chunk_of
 from factsift.progress import hushed, step
-from factsift.records import Dataset, Scorer, Scores, runs_of
+from factsift.records import Dataset, Scorer, Scores
 from factsift.runtime import computing, n_threads
 from factsift.work.fingerprints import fingerprint
 from factsift.work.job import Job, Task
@@ -31,7 +32,7 @@ def score_in_chunks(scorer: Scorer, dataset: Dataset, job: Job, name: Callable[[
     spools = {part: job.scratch.spool(np.float32, n_relations) for part in ("pairs", "rows")}
     with step("Scoring", len(dataset.rows)) as advance:
         work = partial(score_chunk, scorer)
-        for packed in job.results(work, tasks, lambda: fingerprint(name(), content_of(dataset)), advance):
+        for packed in job.results(work, tasks, lambda: fingerprint(name(), dataset.content), advance):
             for part, scores in unpack(packed)[0].items():
                 spools[part].add(scores)
     return Scores(spools["pairs"].finish(), spools["rows"].finish())
@@ -42,9 +43,3 @@ def score_chunk(scorer: Scorer, chunk: Dataset) -> bytes:
     with computing(n_threads()), hushed():
         scores = scorer.score(chunk)
     return pack({"pairs": scores.pairs, "rows": scores.support})
-
-
-def content_of(dataset: Dataset) -> tuple[object, ...]:
-    """What a fingerprint of the dataset takes in: all but its counts."""
-    parts = dataset.entities, dataset.relations, dataset.sentences, dataset.rows, dataset.pairs
-    return *parts, dataset.facts, dataset.records, dataset.verdicts

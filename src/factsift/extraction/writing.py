@@ -12,7 +12,7 @@ from factsift.errors import OutputError
 from factsift.formats.files import open_output
 from factsift.formats.folders import suffix_of
 from factsift.formats.rdf import RDF_SUFFIXES, load_pyoxigraph, write_triples
-from factsift.output import optional_file
+from factsift.output.staging import optional_file
 
 # These hold every cell exactly. Any other name gets CSV, which is made safe for a spreadsheet.
 _EXACT: dict[str, Callable[..., object]] = {

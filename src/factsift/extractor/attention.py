@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 import torch
 
-from factsift.bags.split import folds_of
 from factsift.errors import InputError, unknown_name
-from factsift.inputs.batch import Bags, Packer
+from factsift.extractor.word_weights import tokens_of, word_weights_of
+from factsift.inputs.batch import Bags
 from factsift.nn.cascade import Cascade
 from factsift.nn.network import Network
 from factsift.nn.selectors.c2sa import CrossBagSelector
-from factsift.records import Array, Dataset, Scorer, owners_of
-
-_BATCH_ROWS, _SHADED_WORDS = 512, 8
+from factsift.records import Dataset
 
 
 @dataclass(frozen=True)
@@ -81,12 +77,12 @@ def view_attention(
         raise unknown_name("relation", relation, network.relations)
     column = 1 + int(scores.pairs[0, 1:].argmax()) if relation is None else network.relations.index(relation)
     attention = network.selector.attention(network.read(packer, rows))
-    word_weights = _word_weights(network, packer, rows)
+    word_weights = word_weights_of(network, packer, rows)
 
     sentences = []
     for row in rows.tolist():
         view = SentenceView(
-            tokens=_tokens(bag, row),
+            tokens=tokens_of(bag, row),
             head=bag.rows.token_spans[row, :2].tolist(),
             tail=bag.rows.token_spans[row, 2:].tolist(),
             score=float(scores.rows[row, column]),
@@ -100,86 +96,6 @@ def view_attention(
     return AttentionView(
         system, *_names(bag, 0), network.relations[column], network.relations, sentences, superbag
     )
-
-
-def with_word_weights(facts: pl.DataFrame, dataset: Dataset, scorers: Sequence[Scorer]) -> pl.DataFrame:
-    """Give each piece of evidence its heaviest `words`, if the folds' `scorers` have word attention.
-
-    A word has a `start` and an `end`, in code points of the sentence, and a `weight`.
-    """
-    networks = [scorer for scorer in scorers if isinstance(scorer, Network)]
-    if not networks or facts.is_empty():
-        return facts
-    probe = networks[0].packer(dataset.select(np.array([0])))
-    if _word_weights(networks[0], probe, np.array([0])) is None:
-        return facts
-    rows = _evidence_rows(facts, dataset)
-    folds = folds_of(dataset, len(networks))[owners_of(dataset.pairs.offsets)]
-    words = []
-    for fold, network in enumerate(networks):
-        own = np.unique(rows[folds[rows] == fold])
-        weights = _word_weights(network, network.packer(dataset), own) or []
-        for row, own_weights in zip(own.tolist(), weights, strict=True):
-            words += [(row, *word) for word in _heaviest(dataset, row, own_weights)]
-    schema = {"row": pl.Int64, "start": pl.Int32, "end": pl.Int32, "weight": pl.Float32}
-    of_rows = (
-        pl.DataFrame(words, schema, orient="row").group_by("row").agg(words=pl.struct(pl.exclude("row")))
-    )
-    evidence = facts.select("evidence").with_row_index("fact").explode("evidence").unnest("evidence")
-    evidence = evidence.with_columns(row=rows).join(of_rows, on="row", how="left", maintain_order="left")
-    regrouped = evidence.group_by("fact", maintain_order=True).agg(
-        evidence=pl.struct(pl.exclude("fact", "row"))
-    )
-    return facts.with_columns(regrouped["evidence"])
-
-
-def _evidence_rows(facts: pl.DataFrame, dataset: Dataset) -> Array:
-    """The row of each piece of evidence, fact after fact."""
-    ids, pairs = dataset.entities.ids, dataset.pairs
-    numbers = {
-        (ids[head], ids[tail]): pair
-        for pair, (head, tail) in enumerate(zip(pairs.head, pairs.tail, strict=True))
-    }
-    texts = pl.col("evidence").list.eval(pl.element().struct["text"])
-    rows = []
-    for head, tail, own_texts in facts.select("head", "tail", texts).iter_rows():
-        bag = range(*pairs.offsets[numbers[head, tail] :][:2])
-        by_text = {dataset.sentences.text[dataset.rows.sentence[row]]: row for row in bag}
-        rows += [by_text[text] for text in own_texts]
-    return np.array(rows, np.int64)
-
-
-def _heaviest(dataset: Dataset, row: int, weights: Array) -> list[tuple[int, int, float]]:
-    text, end, words = dataset.sentences.text[dataset.rows.sentence[row]], 0, []
-    floor = np.sort(weights)[-_SHADED_WORDS:][0]
-    for token, weight in zip(_tokens(dataset, row), weights.round(3).tolist(), strict=True):
-        start = text.index(token, end)
-        end = start + len(token)
-        if weight and weight >= floor.round(3):
-            words.append((start, end, weight))
-    return words
-
-
-@torch.no_grad()
-def _word_weights(network: Network, packer: Packer, rows: Array) -> list[Array] | None:
-    """For each row, the weight of each token of its sentence. None without word attention."""
-    network.eval()
-    sizes = np.diff(packer.dataset.sentences.offsets)
-    found: list[Array] = []
-    for first in range(0, len(rows), _BATCH_ROWS):
-        own = rows[first : first + _BATCH_ROWS]
-        batch = packer.pack(own)
-        if (weights := network.encoder.word_weights(batch, network.word_vectors(batch))) is None:
-            return None
-        parts = (np.split(values, batch.offsets[1:-1]) for values in (batch.places, weights.cpu().numpy()))
-        found += map(np.bincount, *parts, sizes[packer.dataset.rows.sentence[own]])
-    return found
-
-
-def _tokens(dataset: Dataset, row: int) -> list[str]:
-    sentences, sentence = dataset.sentences, dataset.rows.sentence[row]
-    tokens = sentences.tokens[slice(*sentences.offsets[sentence : sentence + 2])]
-    return [sentences.words[token] for token in tokens]
 
 
 def _superbag(network: Network, dataset: Dataset, pair: int, column: int, seed: int) -> list[BagView] | None:

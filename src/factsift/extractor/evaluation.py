@@ -9,10 +9,11 @@ from typing import Any, Literal, get_args
 import numpy as np
 import polars as pl
 
+from factsift.arrays import Array, owners_of
 from factsift.errors import InputError, unknown_name
 from factsift.evaluation.held_out import Gold, with_sentences
 from factsift.evaluation.ranking import RankMetrics
-from factsift.records import Array, Dataset, owners_of
+from factsift.records import Dataset
 
 Level = Literal["pair", "sentence"]
 SentenceChoice = Literal["one", "two", "all"]

@@ -23,12 +23,13 @@ from factsift.extractor.evaluation import Evaluation, Level, SentenceChoice, bag
 from factsift.extractor.storage import MODEL_FILES, StoredModel, read_model, write_model
 from factsift.nn.cascade import Cascade
 from factsift.nn.network import Network
-from factsift.output import staged_folder
+from factsift.output.staging import staged_folder
 from factsift.paths import as_path, local_folder
 from factsift.progress import note
-from factsift.records import Dataset, Scores, StorableScorer, Tally
+from factsift.records import Dataset, Scores, StorableScorer
 from factsift.report.notebook import facts_html
 from factsift.runtime import choose_device, computing, n_threads
+from factsift.tally import Tally
 from factsift.training.folds import FoldScorer
 from factsift.work.fingerprints import fingerprint
 from factsift.work.job import Job, working

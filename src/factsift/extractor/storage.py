@@ -13,17 +13,18 @@ import torch
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
+from factsift.arrays import Array
 from factsift.errors import InputError, SettingsError
 from factsift.inputs.batch import Background
 from factsift.inputs.known_facts import KnownFacts
-from factsift.inputs.passages import Backbone
+from factsift.inputs.pieces import Backbone
 from factsift.inputs.vocabulary import Vocabulary
+from factsift.linear.settings import LINEAR_NAMES
 from factsift.nn.cascade import Cascade
 from factsift.nn.network import Network
-from factsift.records import Array, Entities, StorableScorer
+from factsift.records import Entities, StorableScorer
 from factsift.settings import Settings
 from factsift.training.folds import FoldScorer
-from factsift.training.recipe import LINEAR_NAMES
 from factsift.training.systems import neural_systems
 
 FORMAT, VERSION = "factsift model", 1
@@ -152,7 +153,7 @@ def _scorer(system: str, description: dict[str, Any], arrays: dict[str, Array]) 
     if system in LINEAR_NAMES:
         from factsift.linear.systems import LinearScorer
 
-        return LinearScorer.from_state(description, arrays)
+        return LinearScorer.from_state(description | {"system": system}, arrays)
     if first_pass := neural_systems()[system].first_pass:
         passes = {"first": first_pass, "second": system}
         return Cascade(

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from factsift.arrays import ranges
 from factsift.formats.delimited import Row
 from factsift.formats.items import Origin, as_list, as_text, items_of
-from factsift.records import offsets_of
 
 _INVISIBLE = {"\xa0": " ", "\u202f": " ", "\ufeff": "", "\u200b": ""}
 
@@ -19,7 +19,7 @@ def cells_of_rows(rows: Iterable[Row]) -> pl.DataFrame:
         lines.append(number)
         sizes.append(len(cells))
         texts += cells
-    column = np.arange(len(texts)) - np.repeat(offsets_of(sizes)[:-1], sizes)
+    column = ranges(np.zeros(len(sizes), np.int64), np.array(sizes, np.int64))[0]
     return _filled(np.repeat(np.array(lines, np.int64), sizes), column, pl.Series(texts, dtype=pl.String))
 
 

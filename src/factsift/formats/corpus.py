@@ -16,7 +16,7 @@ from factsift.formats.items import Origin, as_text, items_of
 from factsift.formats.json_values import read_json_values
 from factsift.formats.shards import Files, Reading
 from factsift.paths import as_path, is_path, is_remote
-from factsift.records import Tally
+from factsift.tally import Tally
 
 ITEMS = Origin("the corpus")
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from factsift.errors import InputError
 from factsift.formats.documents import Document, passages
 from factsift.formats.fields import Fields, NoTextError
-from factsift.formats.files import decode_lines, open_bytes, opening_of
+from factsift.formats.files import open_bytes
 from factsift.formats.folders import (
     HTML_SUFFIXES,
     JSON_SUFFIXES,
@@ -18,11 +18,12 @@ from factsift.formats.folders import (
 )
 from factsift.formats.items import Origin
 from factsift.formats.json_values import looks_like_json, read_json_values
+from factsift.formats.lines import decode_lines, opening_of
 from factsift.formats.markup import is_html, read_html, read_markdown
 from factsift.formats.parquet import is_parquet, read_parquet
 from factsift.formats.pubtator import is_pubtator, read_pubtator
 from factsift.formats.wikiextractor import is_wikiextractor, read_wikiextractor
-from factsift.records import Tally
+from factsift.tally import Tally
 
 Format = Literal["parquet", "json", "pubtator", "wikiextractor", "html", "markdown", "csv", "text"]
 

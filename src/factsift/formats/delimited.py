@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
-from factsift.formats.files import MAX_LINE
 from factsift.formats.items import Origin
+from factsift.formats.lines import MAX_LINE
 
 Row = tuple[int, list[str]]
 """A line number and its cells. The column names of a data frame are line 0."""

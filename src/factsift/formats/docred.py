@@ -6,7 +6,7 @@ from typing import Any
 
 from factsift.formats.documents import Document, GivenMention
 from factsift.formats.items import Origin, as_list, as_offset, as_text
-from factsift.records import Tally
+from factsift.tally import Tally
 
 _LAYOUT = (
     'A DocRED document has "sents" of tokens, a "vertexSet" of mentions with "sent_id" and "pos", '

@@ -11,8 +11,8 @@ from factsift.formats import docred, wikiextractor
 from factsift.formats.delimited import TOP, read_rows
 from factsift.formats.documents import Document, GivenMention, passages
 from factsift.formats.items import Origin, as_list, as_offset, as_text
-from factsift.formats.tables import Layout, too_many_cells
-from factsift.records import Tally
+from factsift.formats.tables import Header, too_many_cells
+from factsift.tally import Tally
 
 _LAYOUT = 'A document looks like {"id": "d1", "text": "Ada Quill left Lowmere."}'
 _NAME_THE_COLUMN = "Name the column or key that holds the text with --text-column"
@@ -30,7 +30,7 @@ class Fields:
         self.text_column, self._tally = text_column or "text", tally
         others = {"id": ["docid", "documentid"], "title": [], "mentions": []}
         # If the text is the title, the two columns are one, so the text's goes by a name of its own.
-        self.layout = Layout("the corpus", {f"_{self.text_column}": [], **others}, [f"_{self.text_column}"])
+        self.header = Header("the corpus", {f"_{self.text_column}": [], **others}, [f"_{self.text_column}"])
         self._keys: dict[tuple[Any, ...], list[Any]] = {}
 
     def columns_among(self, names: list[str], origin: Origin) -> list[str]:
@@ -63,9 +63,9 @@ class Fields:
 
     def of_table(self, lines: Iterator[str], origin: Origin) -> Iterator[tuple[int, dict[str, str]]]:
         """The rows of a CSV file, each with its line."""
-        rows = (row for row in read_rows(lines, origin, self.layout.fit, prose=True) if _is_filled(row[1]))
+        rows = (row for row in read_rows(lines, origin, self.header.fit, prose=True) if _is_filled(row[1]))
         top = list(islice(rows, TOP))
-        start, titles = self.layout.header_among(top) or (0, [])
+        start, titles = self.header.find_among(top) or (0, [])
         if top and not titles:
             raise self._no_text(top[0][1], origin, top[0][0])
         for number, cells in chain(top, rows):
@@ -76,7 +76,7 @@ class Fields:
 
     def _keys_among(self, keys: tuple[Any, ...], origin: Origin, number: int | None) -> list[Any]:
         if keys not in self._keys:
-            places = self.layout.places_in(list(map(str, keys)))
+            places = self.header.places_in(list(map(str, keys)))
             if places[0] is None:
                 raise self._no_text(list(map(str, keys)), origin, number)
             exact = [name if name in keys else None for name in (self.text_column, *_FIELDS[1:])]

@@ -1,7 +1,6 @@
 """Opening a user's file, plain or compressed, so that whatever goes wrong becomes one `InputError`."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
@@ -22,13 +21,10 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-MAX_LINE = 50_000_000
-"""The most characters that a line or a record may have."""
 MAX_RATIO, FREELY_UNPACKED = 500, 10_000_000
 """Beyond so many bytes a file may unpack to only so many times its size. Real text stays far below."""
 
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-NAME_THE_ENCODING = "Save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16"
 
 _BUFFER = 1 << 18
 _UNREADABLE = {
@@ -72,9 +68,6 @@ class _Unpacked(io.RawIOBase):
 
     def readable(self) -> bool:
         return True
-
-    def fileno(self) -> int:
-        return self._packed.fileno()
 
     def readinto(self, buffer: Any) -> int:
         try:
@@ -152,76 +145,3 @@ def open_output(path: Path) -> Any:
     if suffix == ".gz":
         return gzip.GzipFile(path, "wb", compresslevel=6, mtime=0)
     return COMPRESSIONS[suffix].open(path, "wb") if suffix in COMPRESSIONS else path.open("wb")
-
-
-def opening_of(stream: io.BufferedReader, encoding: str) -> str:
-    """The first characters that are no spaces, for telling the format. The stream stays where it is."""
-    with _as_text(io.BytesIO(stream.peek()[:16_384]), encoding, errors="replace") as text:
-        try:
-            return text.read().lstrip()
-        except UnicodeError:  # UTF-16 with no byte-order mark, which reading will explain
-            return ""
-
-
-@contextmanager
-def open_text(
-    stream: io.BufferedReader, path: Path, encoding: str, fix: str = NAME_THE_ENCODING
-) -> Iterator[io.TextIOWrapper]:
-    """An open file as text, with its own line endings."""
-    try:
-        with _as_text(stream, encoding) as text:
-            yield text
-    except UnicodeError as error:
-        problem = f"the encoding is not {encoding}, or this is not a text file"
-        raise InputError(problem, fix, source=path) from error
-
-
-@contextmanager
-def _as_text(stream: Any, encoding: str, errors: str = "strict") -> Iterator[io.TextIOWrapper]:
-    try:
-        codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-        text = io.TextIOWrapper(stream, codec, errors, newline="")
-    except LookupError as error:
-        raise InputError(
-            f"there is no text encoding {encoding!r}",
-            "Give --encoding a name such as utf-8, cp1252 or utf-16",
-        ) from error
-    try:
-        yield text
-    finally:
-        if not stream.closed:
-            text.detach()  # or it would close the caller's stream
-
-
-def decode_lines(
-    stream: io.BufferedReader, path: Path, encoding: str, fix: str = NAME_THE_ENCODING, first_line: int = 1
-) -> Iterator[str]:
-    """The lines of an open file, each with its own line ending. `fix` is the advice on a wrong encoding."""
-    with open_text(stream, path, encoding, fix) as text:
-        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), first_line):
-            if "\0" in line:
-                problem = f"found a NUL character, so the encoding is not {encoding} or this is not text"
-                raise InputError(problem, fix, source=path, line=number)
-            if len(line) > MAX_LINE:
-                problem = f"the line has more than {MAX_LINE:,} characters"
-                raise InputError(problem, "Split it into shorter lines", source=path, line=number)
-            yield line
-
-
-def follow(stream: io.BufferedReader, items: Iterator[Any], on_read: Callable[[int], None]) -> Iterator[Any]:
-    """The items that come from a file. Now and then `on_read` is told the bytes read since."""
-    done, size = 0, os.fstat(stream.fileno()).st_size  # a pipe has no size, and no position either
-    for number, item in enumerate(items):
-        if size and number % 16 == 0:
-            position = os.lseek(stream.fileno(), 0, os.SEEK_CUR)
-            on_read(position - done)
-            done = position
-        yield item
-    on_read(size - done)
-
-
-def read_lines(path: Path, encoding: str, on_read: Callable[[int], None] | None = None) -> Iterator[str]:
-    """The lines of a file. `on_read` is as for `follow`."""
-    with open_bytes(path) as stream:
-        lines = decode_lines(stream, path, encoding)
-        yield from follow(stream, lines, on_read) if on_read and not is_remote(path) else lines

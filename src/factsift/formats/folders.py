@@ -6,9 +6,9 @@ from pathlib import Path
 
 from factsift.errors import InputError
 from factsift.formats.files import COMPRESSIONS
-from factsift.output import is_own
+from factsift.output.receipts import is_own
 from factsift.paths import is_remote, store_of
-from factsift.records import Tally
+from factsift.tally import Tally
 
 MARKDOWN_SUFFIXES = {".md", ".markdown"}
 HTML_SUFFIXES = {".html", ".htm", ".xhtml"}

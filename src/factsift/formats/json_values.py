@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from factsift.formats.files import MAX_LINE, NAME_THE_ENCODING, decode_lines, open_text, opening_of
 from factsift.formats.items import TOO_DEEP, Origin, parse_json_line
+from factsift.formats.lines import MAX_LINE, NAME_THE_ENCODING, decode_lines, open_text, opening_of
 
 _JSON = re.compile(r'(\[\s*)?\{\s*"(\\.|[^"\\])*"\s*:')
 _SPREAD = re.compile(r"\[|[^\r\n]*[{\[,][ \t]*[\r\n]")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from factsift.formats.documents import Document, passages
-from factsift.formats.files import MAX_LINE
 from factsift.formats.items import Origin
+from factsift.formats.lines import MAX_LINE
 
 MAX_DEPTH, MAX_MARKDOWN_DEPTH = 2_000, 100
 

@@ -17,7 +17,7 @@ from factsift.formats.folders import list_files
 from factsift.formats.items import Origin
 from factsift.formats.shards import Files, Reading, Shard, cut_file, cut_stream, with_text
 from factsift.paths import is_shared, stamp_of
-from factsift.records import Tally
+from factsift.tally import Tally
 from factsift.work.fingerprints import fingerprint, text_key
 from factsift.work.job import Task
 from factsift.work.shelf import Shelf

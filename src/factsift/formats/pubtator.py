@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from factsift.formats.documents import Document, GivenMention
 from factsift.formats.items import Origin, as_offset
-from factsift.records import Tally
+from factsift.tally import Tally
 
 _TEXT = re.compile(r"([^\s|]+)\|([ta])\|")
 _UNLINKED = {"", "-", "-1", "None"}

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from factsift.errors import import_extra
-from factsift.formats.files import decode_lines, opening_of
 from factsift.formats.folders import suffix_of
 from factsift.formats.items import Origin
+from factsift.formats.lines import decode_lines, opening_of
 
 RDF_SUFFIXES = (".nt", ".ttl")
 MAX_QUOTED = 100

@@ -11,10 +11,11 @@ from factsift.errors import InputError
 from factsift.formats.corpus_files import format_of, of_records, read_file
 from factsift.formats.documents import Document
 from factsift.formats.fields import Fields
-from factsift.formats.files import MAX_LINE, is_packed, open_bytes, opening_of
+from factsift.formats.files import is_packed, open_bytes
 from factsift.formats.items import Origin
 from factsift.formats.json_values import is_spread, read_json_lines
-from factsift.records import Tally
+from factsift.formats.lines import MAX_LINE, opening_of
+from factsift.tally import Tally
 
 SHARD = 8_000_000
 """About so many bytes of text make a shard."""
@@ -63,7 +64,7 @@ class Lines:
 
 
 @dataclass(frozen=True)
-class Batch:
+class Documents:
     """Documents that had to be read in order, and what their reader counted."""
 
     read: tuple[Document, ...]
@@ -74,7 +75,7 @@ class Batch:
         return iter(self.read)
 
 
-Shard = Files | Lines | Batch
+Shard = Files | Lines | Documents
 
 
 def with_text(documents: Iterable[Document], tally: Tally) -> Iterator[Document]:
@@ -107,9 +108,9 @@ def cut_stream(documents: Iterable[Document], tally: Tally) -> Iterator[tuple[Sh
     for document in documents:
         batch.append(document)
         if (size := size + len(document.text)) >= SHARD:
-            yield Batch(tuple(batch), tally.take()), size
+            yield Documents(tuple(batch), tally.take()), size
             batch, size = [], 0
-    yield Batch(tuple(batch), tally.take()), size
+    yield Documents(tuple(batch), tally.take()), size
 
 
 def _can_seek_lines(stream: io.BufferedReader, path: Path, encoding: str) -> bool:

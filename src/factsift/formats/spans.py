@@ -6,7 +6,7 @@ from typing import Literal
 import polars as pl
 
 from factsift.formats.items import Origin
-from factsift.records import Tally
+from factsift.tally import Tally
 
 Unit = Literal["text", "token"]
 

@@ -12,9 +12,10 @@ import polars as pl
 
 from factsift.formats.cells import cells_of_frame, cells_of_items, cells_of_rows, first_rows
 from factsift.formats.delimited import TOP, Row, read_rows
-from factsift.formats.files import NAME_THE_ENCODING, decode_lines, open_bytes, opening_of
+from factsift.formats.files import open_bytes
 from factsift.formats.items import Origin
 from factsift.formats.json_values import looks_like_json, read_json_values
+from factsift.formats.lines import NAME_THE_ENCODING, decode_lines, opening_of
 from factsift.formats.parquet import is_parquet, read_parquet
 from factsift.formats.workbook import WORKBOOKS, read_sheets
 from factsift.paths import as_path, is_path
@@ -23,7 +24,7 @@ _NAME_THE_ENCODING = f"{NAME_THE_ENCODING} (with --table-encoding, if a corpus h
 
 
 @dataclass(frozen=True)
-class Layout:
+class Header:
     """The columns that a kind of table has."""
 
     role: str  # what to call a table that is no file
@@ -41,14 +42,14 @@ class Layout:
         found = {name for name, at in zip(self.columns, self.places_in(cells), strict=True) if at is not None}
         return len(found) if found.issuperset(self.required) else 0
 
-    def header_among(self, rows: Iterable[Row]) -> Row | None:
+    def find_among(self, rows: Iterable[Row]) -> Row | None:
         """The fullest, since a title can look like a header too."""
         best = max(rows, key=lambda row: self.n_columns_in(row[1]), default=None)
         return best if best and self.n_columns_in(best[1]) else None
 
     def fit(self, rows: list[list[str]]) -> tuple[int, ...]:
         """Greater for the delimiter that reveals a header, or else gives more rows enough columns."""
-        _, titles = self.header_among(enumerate(rows)) or (0, [])
+        _, titles = self.find_among(enumerate(rows)) or (0, [])
         return self.n_columns_in(titles), len(titles), sum(len(row) >= len(self.required) for row in rows)
 
     def may_be_data(self, row: Row) -> bool:
@@ -60,7 +61,7 @@ class Layout:
 
 @dataclass(frozen=True)
 class Table:
-    """`frame` has `line`, then the layout's columns. With no header, they are in the order of the source."""
+    """`frame` has `line`, then the header's columns. With no header, they are in the order of the source."""
 
     origin: Origin
     frame: pl.DataFrame
@@ -71,28 +72,28 @@ class Table:
         return [(number, cells) for number, *cells in self.frame.iter_rows()]
 
 
-def read_table(source: Any, layout: Layout, encoding: str) -> Table:
+def read_table(source: Any, header: Header, encoding: str) -> Table:
     """Every cell stays text, without the spaces round it. Empty rows and a title are left out."""
     if not is_path(source):
-        origin = Origin(layout.role)
-        return _table_of(cells_of_items(source, origin), layout, origin)
+        origin = Origin(header.role)
+        return _table_of(cells_of_items(source, origin), header, origin)
     with open_bytes(as_path(source), accept=WORKBOOKS) as stream:
-        return parse_table(stream, as_path(source), layout, encoding)
+        return parse_table(stream, as_path(source), header, encoding)
 
 
-def parse_table(stream: io.BufferedReader, path: Path, layout: Layout, encoding: str) -> Table:
+def parse_table(stream: io.BufferedReader, path: Path, header: Header, encoding: str) -> Table:
     """`read_table`, for an open file."""
     origin = Origin(path)
     if is_parquet(stream):
         cells = cells_of_frame(pl.concat([*read_parquet(stream, origin)] or [pl.DataFrame()]))
     elif stream.peek().startswith(WORKBOOKS):
-        cells = _right_sheet(read_sheets(stream, path), layout, origin)
+        cells = _right_sheet(read_sheets(stream, path), header, origin)
     elif looks_like_json(opening_of(stream, encoding)):
         cells = cells_of_items((value for _, value in read_json_values(stream, path, encoding)), origin)
     else:
         lines = decode_lines(stream, path, encoding, _NAME_THE_ENCODING)
-        cells = cells_of_rows(read_rows(lines, origin, layout.fit, prose=False))
-    return _table_of(cells, layout, origin)
+        cells = cells_of_rows(read_rows(lines, origin, header.fit, prose=False))
+    return _table_of(cells, header, origin)
 
 
 def too_many_cells(n_expected: int, n_found: int, origin: Origin, number: int) -> Exception:
@@ -104,29 +105,29 @@ def _plain_title(title: str) -> str:
     return re.sub(r"[\W_]", "", title.lower())
 
 
-def _right_sheet(sheets: dict[str, pl.DataFrame], layout: Layout, origin: Origin) -> pl.DataFrame:
+def _right_sheet(sheets: dict[str, pl.DataFrame], header: Header, origin: Origin) -> pl.DataFrame:
     cells = {name: cells_of_frame(sheet, named=False) for name, sheet in sheets.items()}
-    fitting = [name for name in cells if layout.header_among(first_rows(cells[name], TOP))] or list(cells)
+    fitting = [name for name in cells if header.find_among(first_rows(cells[name], TOP))] or list(cells)
     if len(fitting) > 1:
         raise origin.error(
-            f"it is unclear which sheet holds {layout.role}: {', '.join(fitting[:5])}",
-            f"Give just one of them the header {','.join(layout.columns)}",
+            f"it is unclear which sheet holds {header.role}: {', '.join(fitting[:5])}",
+            f"Give just one of them the header {','.join(header.columns)}",
         )
     return cells[fitting[0]] if fitting else cells_of_rows([])
 
 
-def _table_of(cells: pl.DataFrame, layout: Layout, origin: Origin) -> Table:
-    fix = f"Give a table with the header {','.join(layout.columns)}"
+def _table_of(cells: pl.DataFrame, header: Header, origin: Origin) -> Table:
+    fix = f"Give a table with the header {','.join(header.columns)}"
     top = first_rows(cells, TOP)
-    header = layout.header_among(top[:1] if top and top[0][0] == 0 else top)
+    titled = header.find_among(top[:1] if top and top[0][0] == 0 else top)
     places: Sequence[int | None]
-    if header:
-        start, titles = header[0] + 1, header[1]
-        width, places = len(titles), layout.places_in(titles)
+    if titled:
+        start, titles = titled[0] + 1, titled[1]
+        width, places = len(titles), header.places_in(titles)
     else:
-        start, width, places = 0, len(layout.columns), range(len(layout.columns))
+        start, width, places = 0, len(header.columns), range(len(header.columns))
         first = next((row for row in top if sum(map(bool, row[1])) > 1), None)
-        if top and (first is None or not layout.may_be_data(first)):
+        if top and (first is None or not header.may_be_data(first)):
             number, found = first or top[0]
             problem = f"found no known header, and the columns {str(found)[:80]}"
             raise origin.error(problem, fix, number or None)
@@ -137,12 +138,12 @@ def _table_of(cells: pl.DataFrame, layout: Layout, origin: Origin) -> Table:
         number, found = first_rows(beyond, 1)[0]
         raise too_many_cells(width, len(found), origin, number)
     frame = cells.select(pl.col("line").unique(maintain_order=True))
-    for name, place in zip(layout.columns, places, strict=True):
+    for name, place in zip(header.columns, places, strict=True):
         own = cells.filter(pl.col("column").eq_missing(place)).select("line", pl.col("cell").alias(name))
         frame = frame.join(own, "line", how="left", maintain_order="left").fill_null("")
-    if header:  # files that were joined repeat it
-        named = zip(layout.columns, places, strict=True)
+    if titled:  # files that were joined repeat it
+        named = zip(header.columns, places, strict=True)
         frame = frame.remove(pl.col(name) == titles[at] for name, at in named if at is not None)
     if frame.is_empty():
         raise origin.error("the table is empty", fix)
-    return Table(origin, frame, header is not None)
+    return Table(origin, frame, titled is not None)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from factsift.formats.documents import Document, passages
-from factsift.formats.files import MAX_LINE
 from factsift.formats.items import Origin
+from factsift.formats.lines import MAX_LINE
 
 _OPENING = re.compile(r'<doc id="([^"]*)"')
 _TITLE = re.compile(r' title="(.*)"')

@@ -1,16 +1,16 @@
 """The packed batch: flat arrays with offsets, and no padding."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from factsift.arrays import Array, offsets_of, owners_of, ranges, runs_of, sizes_of
 from factsift.inputs.known_facts import KnownFacts
-from factsift.inputs.passages import Backbone, PassageMaker, Passages
+from factsift.inputs.pieces import Backbone, PieceMaker, Pieces
 from factsift.inputs.spelling import Spelling
 from factsift.inputs.vocabulary import MARK_ROWS, UNKNOWN, Vocabulary
 from factsift.kernels.packing import pack_tokens, renumber
-from factsift.records import Array, Dataset, offsets_of, owners_of, take_parts
+from factsift.records import Dataset
 from factsift.settings import Settings
 
 _BATCHES_WITHOUT_MARKS = 0.25  # so that a model can read text that was lower-cased
@@ -38,7 +38,7 @@ class Batch:
     stand_in_ids: Array  # (n_rows, 2) the words that stand for head and tail, or else the unknown word
     spelling: Spelling | None = None  # into `words`
     links: Array | None = None  # (n_rows, n_links) the two entities' other facts
-    passages: Passages | None = None
+    pieces: Pieces | None = None
 
     @property
     def offsets(self) -> Array:
@@ -74,7 +74,7 @@ class Packer:
         entities = np.column_stack([dataset.pairs.head, dataset.pairs.tail])
         self._stand_ins = vocabulary.look_up_stand_ins(dataset.entities, entities, settings)
         self._known = self._facts.look_up(dataset.entities, entities) if self._facts else entities
-        self._passages = PassageMaker(dataset, background.backbone) if background.backbone else None
+        self._pieces = PieceMaker(dataset, background.backbone) if background.backbone else None
         # numba compiles anew for a read-only array. Making all so keeps to one compiled kernel.
         self._tokens = np.asarray(dataset.sentences.tokens).view()
         self._tokens.flags.writeable = False
@@ -94,7 +94,9 @@ class Packer:
             settings.max_length,
             settings.max_distance,
         )
-        name_tokens, name_offsets = take_parts((spans + bounds[:, :1]).ravel(), np.arange(0, spans.size, 2))
+        name_tokens, name_offsets = ranges(
+            (spans[:, ::2] + bounds[:, :1]).ravel(), (spans[:, 1::2] - spans[:, ::2]).ravel()
+        )
         parts = [
             ids[:, 0],
             self._word_ids[self._tokens[name_tokens]],
@@ -105,28 +107,20 @@ class Packer:
             words[rng.random(len(words), np.float32) < settings.word_dropout] = UNKNOWN
         distinct, words = renumber(words, self._n_words)
         ids[:, 0], name_ids, stand_in_ids = np.split(words, [len(ids), len(ids) + len(name_tokens)])
-        spelling = links = passages = None
+        spelling = links = pieces = None
         if self._spelling:
             distinct, spelling = self._spelling.take(distinct, self._n_rows)
             if rng is not None and settings.case_marks and rng.random() < _BATCHES_WITHOUT_MARKS:
                 spelling.weights[np.isin(distinct, MARK_ROWS)[spelling.rows]] = 0
         if self._facts:
             links = self._facts.describe(self._known[pairs])
-        if self._passages:
-            passages = self._passages.make(rows, np.append(cuts[:, 0], len(ids)), places)
+        if self._pieces:
+            pieces = self._pieces.make(rows, np.append(cuts[:, 0], len(ids)), places)
         names = name_ids, name_offsets, stand_in_ids.reshape(-1, 2)
-        return Batch(distinct, ids, cuts, places, *names, spelling, links, passages)
+        return Batch(distinct, ids, cuts, places, *names, spelling, links, pieces)
 
     def batches(self, rows: Array, n_tokens: int) -> list[Array]:
         """The rows in their order, in runs of about so many tokens."""
         offsets, sentence = self.dataset.sentences.offsets, self.dataset.rows.sentence[rows]
-        sizes = np.minimum(offsets[sentence + 1] - offsets[sentence], self._settings.max_length)
-        return [rows[start:end] for start, end in chunks(offsets_of(sizes), n_tokens)]
-
-
-def chunks(offsets: Array, size: int) -> Iterator[tuple[int, int]]:
-    """Runs of whole parts, each of about `size` items, or of one part if that is larger."""
-    starts = np.unique(
-        np.searchsorted(offsets[:-1], np.arange(0, offsets[-1], size), side="right") - 1
-    ).tolist()
-    return zip(starts, [*starts[1:], len(offsets) - 1], strict=False)
+        sizes = np.minimum(sizes_of(offsets, sentence), self._settings.max_length)
+        return [rows[run] for run in runs_of(offsets_of(sizes), n_tokens)]

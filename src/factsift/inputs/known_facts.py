@@ -7,8 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from factsift.arrays import Array, offsets_of
 from factsift.kernels.links import count_links
-from factsift.records import Array, Dataset, Entities, offsets_of
+from factsift.records import Dataset, Entities
 
 _HIGHEST = 3  # of a logarithm: twenty links say as much as a thousand
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from factsift.arrays import Array, offsets_of, take_parts
 from factsift.kernels.packing import renumber
-from factsift.records import Array, offsets_of, take_parts
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer

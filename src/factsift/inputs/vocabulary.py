@@ -9,8 +9,9 @@ from functools import cached_property
 
 import numpy as np
 
+from factsift.arrays import Array, offsets_of, owners_of, take_parts
 from factsift.inputs.spelling import Spelling, open_tokenizer, split_words
-from factsift.records import Array, Dataset, Entities, Vectors, offsets_of, owners_of, take_parts
+from factsift.records import Dataset, Entities, Vectors
 from factsift.settings import Settings
 
 # A word that the table lacks still shows its shape. Words are kept in lower case, so these cannot clash.

@@ -12,7 +12,7 @@ from factsift.formats.items import Origin
 from factsift.formats.rdf import Triple, local_name
 from factsift.formats.tables import Table
 from factsift.kb.relations import Wanted, pick_relations
-from factsift.records import Tally
+from factsift.tally import Tally
 
 _W3 = r"http://www\.w3\.org/"
 _RDF, _RDFS, _OWL = f"{_W3}1999/02/22-rdf-syntax-ns#", f"{_W3}2000/01/rdf-schema#", f"{_W3}2002/07/owl#"

@@ -7,18 +7,20 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from factsift.arrays import Array
 from factsift.formats.files import open_bytes
 from factsift.formats.items import Origin
 from factsift.formats.rdf import is_rdf, read_triples
-from factsift.formats.tables import Layout, Table, parse_table, read_table
+from factsift.formats.tables import Header, Table, parse_table, read_table
 from factsift.formats.workbook import WORKBOOKS
 from factsift.kb.graph import Graph, read_graph
 from factsift.kb.relations import Wanted, one_spelling, pick_relations
 from factsift.kb.roster import Roster
 from factsift.paths import as_path, is_path
-from factsift.records import NA, Array, Entities, Tally
+from factsift.records import NA, Entities
+from factsift.tally import Tally
 
-FACTS = Layout(
+FACTS = Header(
     "the facts",
     {
         "head": ["headid", "subject", "subjectid", "subj", "sub", "entity1", "source", "from"],
@@ -27,7 +29,7 @@ FACTS = Layout(
     },
     required=["head", "relation", "tail"],
 )
-NAMES = Layout(
+NAMES = Header(
     "the entities",
     {
         "id": ["entityid", "entity", "qid", "identifier"],
@@ -81,15 +83,15 @@ def read_knowledge_base(
     return KnowledgeBase(roster.entities(), learnt, np.array(triples, np.int32).reshape(-1, 3))
 
 
-def _read(source: Any, layout: Layout, encoding: str, wanted: Wanted, tally: Tally) -> Table | Graph | None:
+def _read(source: Any, header: Header, encoding: str, wanted: Wanted, tally: Tally) -> Table | Graph | None:
     if not is_path(source):
-        return None if source is None else read_table(source, layout, encoding)
+        return None if source is None else read_table(source, header, encoding)
     path = as_path(source)
     with open_bytes(path, accept=WORKBOOKS) as stream:
         if is_rdf(stream, path, encoding):
             # The parser does not tell lines, so what is skipped is known by the number of its triple.
             return read_graph(read_triples(stream, path, encoding), Origin(path.name), wanted, tally)
-        return parse_table(stream, path, layout, encoding)
+        return parse_table(stream, path, header, encoding)
 
 
 def _add_names(table: Table, roster: Roster, tally: Tally) -> None:

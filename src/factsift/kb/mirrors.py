@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from factsift.records import Array
+from factsift.arrays import Array
 
 MIN_SUPPORT = 3
 ONE_WAY_SHARE, BOTH_WAYS_SHARE = 0.5, 0.3

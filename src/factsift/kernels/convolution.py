@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from factsift.arrays import Array
 from factsift.kernels.simd import LANES, fill, if_greater, kernel, load, store
-from factsift.records import Array
 
 Tables = tuple[Array, Array, Array]
 

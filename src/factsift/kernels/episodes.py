@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from factsift.arrays import Array
 from factsift.kernels.simd import kernel
-from factsift.records import Array
 
 
 @kernel

@@ -3,8 +3,8 @@
 import numpy as np
 from numba import njit
 
+from factsift.arrays import Array
 from factsift.kernels.simd import kernel
-from factsift.records import Array
 
 
 @kernel

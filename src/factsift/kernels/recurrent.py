@@ -12,8 +12,8 @@ the first `n` sentences. All cells take the same arrays, whose width is a whole 
 - `states` `(n_tokens, width)`: the output, or its gradient, in sentence order; `places` leads there.
 """
 
+from factsift.arrays import Array
 from factsift.kernels.simd import LANES, fill, kernel, load, sigmoid, store, tanh
-from factsift.records import Array
 
 
 @kernel

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from factsift.records import Array
+from factsift.arrays import Array
 
 # Sums may be reordered, so that these plain loops vectorise.
 _row_kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})

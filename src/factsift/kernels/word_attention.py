@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from factsift.arrays import Array
 from factsift.kernels.simd import LANES, fill, kernel, load, store, tanh, total
-from factsift.records import Array
 
 
 @kernel

@@ -8,8 +8,8 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
+from factsift.arrays import Array, owners_of
 from factsift.linear.logistic import fit_logistic
-from factsift.records import Array, owners_of
 
 START_WEIGHT = 10.0
 MAX_ITERATIONS = 100

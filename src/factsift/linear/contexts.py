@@ -5,9 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from factsift.arrays import Array, owners_of, take_parts
 from factsift.linear.hashing import conjoin, hash_texts
 from factsift.linear.parsing import Parse, parse_sentences
-from factsift.records import Array, Dataset, owners_of, take_parts
+from factsift.records import Dataset
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """What every linear system trains on, and what it has to provide."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from factsift.arrays import Array
 from factsift.linear.settings import LinearSettings
-from factsift.records import Array, Dataset, Scores
+from factsift.records import Dataset, Scores
 
 Weights = dict[str, Array]
 """A system's learned arrays, by name."""
@@ -22,12 +23,14 @@ class Examples:
     labels: Array  # (n_bags, n_relations) bool; NA is set exactly where nothing else is
 
 
-@dataclass(frozen=True)
-class LinearSystem:
-    """How one system learns and scores."""
+class LinearSystem(Protocol):
+    """How one system learns, and how it scores bags of feature vectors."""
 
-    train: Callable[[Examples, LinearSettings, np.random.Generator, int], Weights]  # the last is `threads`
-    score: Callable[[Weights, csr_array, Array], Scores]  # from features and bag offsets
+    def train(
+        self, examples: Examples, settings: LinearSettings, rng: np.random.Generator, threads: int
+    ) -> Weights: ...
+
+    def score(self, weights: Weights, features: csr_array, offsets: Array) -> Scores: ...
 
 
 def label_matrix(dataset: Dataset) -> Array:

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
+from factsift.arrays import Array
 from factsift.errors import TrainingError
 from factsift.linear.contexts import Contexts, read_contexts
 from factsift.linear.hashing import Occurrences
@@ -17,7 +18,7 @@ from factsift.linear.parsing import pipeline_release
 from factsift.linear.paths import path_features
 from factsift.linear.settings import LinearSettings
 from factsift.progress import step
-from factsift.records import Array, Dataset
+from factsift.records import Dataset
 
 FAMILIES: dict[str, Callable[[Contexts], Iterator[Occurrences]]] = {
     "conjunctions": conjunction_features,

@@ -10,7 +10,9 @@ from hashlib import blake2b
 
 import numpy as np
 
-from factsift.records import Array, offsets_of
+from factsift.arrays import Array, mix_bits, owners_of, ranges
+
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # the step of SplitMix64
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ def conjoin(*parts: str | Array) -> Array:
     keys = np.zeros(1, np.uint64)
     for part in parts:
         values = hash_texts([part]) if isinstance(part, str) else part.astype(np.uint64, copy=False)
-        keys = _scramble(keys + values)
+        keys = mix_bits(keys + values + _GOLDEN_RATIO)
     return keys
 
 
@@ -45,14 +47,5 @@ def hash_ranges(keys: Array, starts: Array, ends: Array) -> Array:
 
 def places_in(sizes: Array) -> tuple[Array, Array]:
     """For each item of parts with these sizes, its part and its place there. A negative size counts as 0."""
-    sizes = np.maximum(sizes, 0)
-    owners = np.repeat(np.arange(len(sizes)), sizes)
-    return owners, np.arange(len(owners)) - offsets_of(sizes)[owners]
-
-
-def _scramble(keys: Array) -> Array:
-    """One step of SplitMix64, a bijection in which every bit of the input moves every bit of the output."""
-    keys = keys + np.uint64(0x9E3779B97F4A7C15)
-    keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return keys ^ (keys >> np.uint64(31))
+    places, offsets = ranges(np.zeros_like(sizes), np.maximum(sizes, 0))
+    return owners_of(offsets), places

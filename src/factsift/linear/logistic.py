@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import log_softmax
 
-from factsift.records import Array
+from factsift.arrays import Array
 
 TYPICAL_VARIANCE = 0.03  # of p(1 - p), over examples and classes
 HISTORY = 5  # each remembered step costs two copies of the weights

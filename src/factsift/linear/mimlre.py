@@ -11,13 +11,14 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import log_softmax, softmax
 
+from factsift.arrays import Array, owners_of
 from factsift.linear import bag_classifiers
 from factsift.linear.examples import Examples, Weights
 from factsift.linear.logistic import fit_logistic
 from factsift.linear.pooling import noisy_or
 from factsift.linear.settings import LinearSettings
 from factsift.progress import step
-from factsift.records import Array, Scores, owners_of
+from factsift.records import Scores
 
 DEFAULT_ROUNDS = 2  # the fewest in which the learned bag classifiers guide an E step
 DEFAULT_SIGMA = 1.0

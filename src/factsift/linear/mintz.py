@@ -4,12 +4,13 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import logsumexp, softmax
 
+from factsift.arrays import Array
 from factsift.linear.examples import Examples, Weights
 from factsift.linear.logistic import fit_logistic
 from factsift.linear.pooling import unsaturated_probability
 from factsift.linear.settings import LinearSettings
 from factsift.progress import step
-from factsift.records import Array, Scores
+from factsift.records import Scores
 
 DEFAULT_ITERATIONS = 100
 DEFAULT_SIGMA = 0.5

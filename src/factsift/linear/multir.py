@@ -7,11 +7,12 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
+from factsift.arrays import Array
 from factsift.linear.examples import Examples, Weights
 from factsift.linear.pooling import pool_winners
 from factsift.linear.settings import LinearSettings
 from factsift.progress import step
-from factsift.records import Array, Scores
+from factsift.records import Scores
 
 DEFAULT_PASSES = 50
 SQUASH_SCALE = 20.0

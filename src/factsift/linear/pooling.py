@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from factsift.records import Array, owners_of
+from factsift.arrays import Array, owners_of
 
 EXACT_UP_TO = 0.99
 

@@ -5,6 +5,9 @@ from typing import Literal
 
 from factsift.errors import SettingsError
 
+LINEAR_NAMES = "mintz", "multir", "mimlre"
+"""Each is a module here, with the functions of `examples.LinearSystem`."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class LinearSettings:

@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from factsift.errors import TrainingError, unknown_name
-from factsift.linear import mimlre, mintz, multir
+from factsift.arrays import Array
+from factsift.errors import TrainingError
 from factsift.linear.examples import Examples, LinearSystem, Weights, label_matrix
 from factsift.linear.features import FeatureRecipe, feature_matrix, frequent_keys, scaled_min_count
 from factsift.linear.parsing import pipeline_release
 from factsift.linear.settings import LinearSettings
 from factsift.progress import note
-from factsift.records import Array, Dataset, Scores
+from factsift.records import Dataset, Scores
 
-LINEAR_SYSTEMS = {
-    "mintz": LinearSystem(mintz.train, mintz.score),
-    "multir": LinearSystem(multir.train, multir.score),
-    "mimlre": LinearSystem(mimlre.train, mimlre.score),
-}
+
+def _system(name: str) -> LinearSystem:
+    return import_module(f"factsift.linear.{name}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +38,7 @@ class LinearScorer:
         if self.recipe.given_types and not any(dataset.entities.types):
             note("The model was trained with entity types and this data has none, so fewer features match.")
         features = feature_matrix(self.recipe.find(dataset), self.feature_keys, len(dataset.rows))
-        return LINEAR_SYSTEMS[self.system].score(self.weights, features, dataset.pairs.offsets)
+        return _system(self.system).score(self.weights, features, dataset.pairs.offsets)
 
     def state(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """A description for JSON, and arrays for safetensors."""
@@ -67,17 +66,13 @@ def train_linear(
     name: str, dataset: Dataset, settings: LinearSettings, *, seed: int, threads: int
 ) -> LinearScorer:
     """Train the system of this name. The seed alone decides the model, whatever the number of threads."""
-    if name not in LINEAR_SYSTEMS:
-        raise unknown_name("linear system", name, LINEAR_SYSTEMS)
-    if not len(dataset.labels):
-        raise TrainingError("No training pair has a known relation. Give facts whose pairs are in the text.")
     rng = np.random.default_rng(seed)
     dataset = sample_na_pairs(dataset, settings.na_share, rng)
     recipe = FeatureRecipe.choose(dataset, settings)
     keys, examples = _make_examples(dataset, recipe, settings)
     # A threaded BLAS sums in another order, and gains little on vectors that do not fit the cache.
     with threadpool_limits(1, "blas"):
-        weights = LINEAR_SYSTEMS[name].train(examples, settings, rng, threads)
+        weights = _system(name).train(examples, settings, rng, threads)
     if not all(np.isfinite(array).all() for array in weights.values()):
         raise TrainingError(f"Training {name} gave weights that are not finite. Try a prior_sigma nearer 1.")
     relations = list(dataset.relations)

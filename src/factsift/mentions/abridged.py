@@ -7,7 +7,7 @@ from functools import lru_cache
 from factsift.mentions.context import Context
 from factsift.mentions.mention import Match, coverage
 from factsift.mentions.short_forms import REACH, may_be_short, may_stand_alone, surname_of
-from factsift.records import Tally
+from factsift.tally import Tally
 from factsift.text import words
 
 _BEFORE_A_TOWN = words.word_set("to from of into via")

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from factsift.arrays import Array
 from factsift.mentions.lexicon import Lexicon
 from factsift.mentions.register import Register
 from factsift.mentions.types import Sighting, TypeGuesser
-from factsift.records import Array, Entities
+from factsift.records import Entities
 
 
 class Findings(NamedTuple):

@@ -2,18 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
-
-import regex
+from functools import cached_property
 
 from factsift.mentions.mention import Match
 from factsift.mentions.sample import Sample
 from factsift.text import words
 from factsift.text.languages import ENGLISH, Language
-from factsift.text.tokens import UNSPACED
+from factsift.text.tokens import is_in_word
 
 _NEXT_WORD = re.compile(r"[ \xa0-]([^\W\da-z]\w*)")
-_is_in_a_word = cache(regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]", flags=regex.V1).match)
 _OPENERS = "\"'“‘„‚«»‹¿¡([*#•-–— \t\xa0"
 _NEVER_IN_A_NAME = words.FUNCTION_WORDS | words.TITLES | words.DATES
 _MAY_FOLLOW_A_NAME = _NEVER_IN_A_NAME | words.NAME_SUFFIXES | words.DESIGNATORS
@@ -163,6 +160,6 @@ class Context:
         text, start = self.text, self.text.find(phrase)
         while start >= 0:
             end = start + len(phrase)
-            if not _is_in_a_word(text[start - 1 : start]) and not _is_in_a_word(text[end : end + 1]):
+            if not is_in_word(text[start - 1 : start]) and not is_in_word(text[end : end + 1]):
                 yield start
             start = text.find(phrase, end)

@@ -16,7 +16,7 @@ from factsift.mentions.sample import Sample
 from factsift.mentions.taggers import Tagger, load_tagger
 from factsift.mentions.types import TypeGuesser
 from factsift.paths import stamps_in
-from factsift.records import Tally
+from factsift.tally import Tally
 from factsift.text.languages import Language, language_of
 from factsift.work.fingerprints import fingerprint
 

@@ -12,7 +12,7 @@ from factsift.mentions.proposals import Proposer
 from factsift.mentions.register import Register
 from factsift.mentions.sample import Sample
 from factsift.mentions.short_forms import resolve_short_forms
-from factsift.records import Tally
+from factsift.tally import Tally
 from factsift.text.languages import Language
 
 

@@ -11,7 +11,7 @@ from factsift.mentions.mention import Match, Span, coverage
 from factsift.mentions.names import NameIndex
 from factsift.mentions.register import Register
 from factsift.mentions.sample import Sample
-from factsift.records import Tally
+from factsift.tally import Tally
 from factsift.text import words
 
 MAX_NAME = 100

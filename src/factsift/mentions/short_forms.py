@@ -7,7 +7,7 @@ import regex
 
 from factsift.mentions.context import Context
 from factsift.mentions.mention import Match, coverage
-from factsift.records import Tally
+from factsift.tally import Tally
 from factsift.text import words
 from factsift.text.languages import ENGLISH
 

@@ -1,12 +1,14 @@
 """A Hugging Face token classifier as a tagger."""
 
-from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import Any
 
+import numpy as np
 import torch
 
-from factsift.errors import SettingsError, import_extra
+from factsift.arrays import longest_first
+from factsift.errors import SettingsError
+from factsift.hugging_face import loading, quiet_transformers
 from factsift.kernels.simd import HAS_BFLOAT16
 from factsift.mentions.mention import Span
 from factsift.runtime import computing, spread
@@ -61,7 +63,7 @@ class TokenClassifier:
         return words
 
     def _classify(self, windows: list[list[int]]) -> dict[int, list[str]]:
-        batches = list(_batches([len(window) for window in windows]))
+        batches = [batch.tolist() for batch in longest_first(np.array([*map(len, windows)]), _BATCH_TOKENS)]
         with computing(self._threads):
             tags = spread(self._classify_batch, [[windows[window] for window in batch] for batch in batches])
         return dict(zip(chain(*batches), chain(*tags), strict=True))
@@ -75,11 +77,8 @@ class TokenClassifier:
 
 
 def _load(name: str) -> tuple[Any, Any]:
-    transformers = import_extra("transformers", extra="transformers", purpose="A Hugging Face tagger")
     fix = "Give a token classifier with safetensors weights, such as dslim/bert-base-NER, or a spaCy pipeline"
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
+    with quiet_transformers("A Hugging Face tagger") as transformers, loading(f"The tagger {name!r}", fix):
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         # Any other model would load too, with a random classifier on top.
         if not any(kind.endswith("ForTokenClassification") for kind in config.architectures or ()):
@@ -93,21 +92,7 @@ def _load(name: str) -> tuple[Any, Any]:
             trust_remote_code=False,
             use_safetensors=True,
         )
-    except SettingsError:
-        raise
-    except Exception as error:  # the hub, the tokenizers and safetensors each have their own kinds
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
-        raise SettingsError(f"The tagger {name!r} cannot be loaded: {cause}. {fix}.") from error
     return tokenizer, model.eval()
-
-
-def _batches(lengths: list[int]) -> Iterator[list[int]]:
-    order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
-    start = 0
-    while start < len(order):
-        size = _BATCH_TOKENS // max(1, lengths[order[start]])
-        yield order[start : start + size]
-        start += size
 
 
 def _join_words(words: _Words, shift: int) -> list[Span]:

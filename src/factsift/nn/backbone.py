@@ -1,8 +1,5 @@
-"""A Hugging Face encoder: fetched by name or folder, rebuilt from a saved model, and run over passages."""
+"""A Hugging Face encoder: fetched by name or folder, rebuilt from a saved model, and run over sentences."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -10,48 +7,32 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from factsift.errors import SettingsError, import_extra
-from factsift.inputs.passages import Backbone, Passages
+from factsift.arrays import longest_first
+from factsift.errors import SettingsError
+from factsift.hugging_face import loading, quiet_transformers
+from factsift.inputs.pieces import Backbone, Pieces
 from factsift.kernels.simd import HAS_BFLOAT16
 from factsift.nn.segments import beside
-from factsift.records import Array
 
 # Padded pieces in one call. On a CPU padding costs as much as text, and on a GPU each call does.
 _CALL_SIZES = {"cpu": 1024, "cuda": 65_536}
 
 
-@contextmanager
-def _transformers() -> Iterator[Any]:
-    """The library, without its bars and its reports on the heads that we do not use."""
-    library = import_extra("transformers", extra="transformers", purpose="A transformer")
-    level, had_bars = library.logging.get_verbosity(), library.logging.is_progress_bar_enabled()
-    library.logging.set_verbosity(logging.ERROR)
-    library.logging.disable_progress_bar()
-    try:
-        yield library
-    finally:
-        library.logging.set_verbosity(level)
-        if had_bars:
-            library.logging.enable_progress_bar()
-
-
 @lru_cache(maxsize=1)
 def fetch_backbone(name: str) -> tuple[Backbone, dict[str, Tensor]]:
     """The encoder's description and its weights. Neither code nor a pickle from the hub is ever run."""
-    with _transformers() as library, torch.random.fork_rng(devices=[]):
+    fix = "Give a folder, or the name of an encoder with safetensors weights on the Hugging Face hub"
+    with (
+        quiet_transformers("A transformer") as library,
+        loading(f"The backbone {name!r}", fix),
+        torch.random.fork_rng(devices=[]),
+    ):
         torch.default_generator.manual_seed(0)  # for layers that the file lacks, such as a pooler
-        try:
-            tokenizer = library.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            model = library.AutoModel.from_pretrained(
-                name, trust_remote_code=False, use_safetensors=True, dtype=torch.float32
-            )
-            description = tokenizer.backend_tokenizer.to_str()
-        except Exception as error:  # the hub, the tokenizers and safetensors each have their own kinds
-            cause = str(error).strip().partition("\n")[0].rstrip(".")
-            raise SettingsError(
-                f"The backbone {name!r} cannot be loaded: {cause}. "
-                "Give a folder, or the name of an encoder with safetensors weights on the Hugging Face hub."
-            ) from error
+        tokenizer = library.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        model = library.AutoModel.from_pretrained(
+            name, trust_remote_code=False, use_safetensors=True, dtype=torch.float32
+        )
+        description = tokenizer.backend_tokenizer.to_str()
     if getattr(model.config, "is_encoder_decoder", False):
         raise SettingsError(f"The backbone {name!r} has a decoder. Give an encoder alone, such as a BERT.")
     # Some models keep two positions for padding.
@@ -65,7 +46,7 @@ def build_backbone(backbone: Backbone) -> Any:
     # These entries can name code to fetch, and a saved model is only data.
     config = {key: value for key, value in backbone.config.items() if "implementation" not in key}
     config.pop("auto_map", None)
-    with _transformers() as library:
+    with quiet_transformers("A transformer") as library:
         # On sentences, the fused attention's backward pass is several times slower on a CPU.
         model = library.AutoModel.from_config(
             library.AutoConfig.for_model(**config), dtype=torch.float32, attn_implementation="eager"
@@ -74,29 +55,21 @@ def build_backbone(backbone: Backbone) -> Any:
     return model
 
 
-def read_passages(model: Any, passages: Passages, embedded: Tensor, training: bool) -> Tensor:
+def read_pieces(model: Any, pieces: Pieces, embedded: Tensor, training: bool) -> Tensor:
     """`(n_pieces, width)`: the last layer's states, from the pieces' `embedded` input vectors."""
-    sizes, kind = np.diff(passages.offsets), embedded.device.type
+    sizes, kind = np.diff(pieces.offsets), embedded.device.type
     # Scoring stays in float32: in bfloat16 a score would depend a little on the batch.
     use_bfloat16 = training and (HAS_BFLOAT16 if kind == "cpu" else torch.cuda.is_bf16_supported())
     # Few distinct shapes, since torch compiles and keeps a kernel for each.
     lengths = np.minimum(-(-sizes // 8) * 8, sizes.max())
     states, where, n_done = [], np.empty(len(embedded), np.int64), 0
     with torch.autocast(kind, torch.bfloat16, enabled=use_bfloat16):
-        for group in _similar_lengths(lengths, _CALL_SIZES[kind]):
+        for group in longest_first(lengths, _CALL_SIZES[kind]):
             steps = np.arange(lengths[group[0]])
             is_piece = steps < sizes[group, None]
-            pieces = (passages.offsets[group, None] + steps) * is_piece
-            inputs, mask = embedded[beside(pieces, embedded)], beside(is_piece, embedded)
+            places = (pieces.offsets[group, None] + steps) * is_piece
+            inputs, mask = embedded[beside(places, embedded)], beside(is_piece, embedded)
             states.append(model(inputs_embeds=inputs, attention_mask=mask).last_hidden_state.flatten(0, 1))
-            where[pieces[is_piece]] = n_done + np.flatnonzero(is_piece)
+            where[places[is_piece]] = n_done + np.flatnonzero(is_piece)
             n_done += is_piece.size
     return torch.cat(states).index_select(0, beside(where, embedded)).float()
-
-
-def _similar_lengths(sizes: Array, call_size: int) -> Iterator[Array]:
-    """Groups of passages, each with its longest first."""
-    order = np.argsort(-sizes, kind="stable")
-    while len(order):
-        group, order = np.split(order, [max(1, call_size // sizes[order[0]])])
-        yield group

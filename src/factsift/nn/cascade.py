@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from factsift.arrays import Array, take_parts
 from factsift.nn.network import Network
-from factsift.records import Array, Dataset, Scores, take_parts
+from factsift.records import Dataset, Scores
 
 CANDIDATE = 0.01  # the first pass's score, for some relation, that earns a pair the second
 

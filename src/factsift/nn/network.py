@@ -7,13 +7,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from factsift.inputs.batch import Background, Batch, Packer, chunks
+from factsift.arrays import Array, runs_of
+from factsift.inputs.batch import Background, Batch, Packer
 from factsift.nn.dropout import Dropout
 from factsift.nn.encoders.base import Encoder
 from factsift.nn.segments import Segments, beside
 from factsift.nn.selectors.base import Selector
 from factsift.progress import step
-from factsift.records import Array, Dataset, Scores
+from factsift.records import Dataset, Scores
 from factsift.runtime import n_threads, spread
 from factsift.settings import Settings
 
@@ -83,8 +84,8 @@ class Network(nn.Module):
         wording = np.empty_like(rows) if self.selector.judges_wording else None
 
         @torch.no_grad()
-        def score_chunk(chunk: tuple[int, int]) -> None:
-            first, last = chunk
+        def score_chunk(chunk: slice) -> None:
+            first, last = chunk.start, chunk.stop
             start, end = offsets[first], offsets[last]
             readings = self.read(packer, np.arange(start, end), self.selector.read)
             bags = Segments(offsets[first : last + 1] - start, readings)
@@ -96,7 +97,7 @@ class Network(nn.Module):
 
         with step("Scoring", len(rows)) as advance:
             size = int(np.clip(len(rows) // (2 * n_threads()) + 1, *_POOLED_ROWS[self.table.device.type]))
-            spread(score_chunk, list(chunks(offsets, size)))
+            spread(score_chunk, list(runs_of(offsets, size)))
         return Scores(pairs, rows, wording)
 
     def read(self, packer: Packer, rows: Array, reader: Callable[[Tensor], Tensor] = Tensor.detach) -> Tensor:

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from factsift.arrays import Array, owners_of
 from factsift.kernels.rows import weighted_sums, weighted_sums_back
-from factsift.records import Array, owners_of
 
 
 def has_kernels(tensor: Tensor) -> bool:

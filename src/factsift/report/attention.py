@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from factsift.records import Array
+from factsift.arrays import Array
 from factsift.report.rendering import render, role_at
 
 

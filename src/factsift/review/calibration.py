@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from factsift.review.estimation import Sample, precision_of_top, share_of
+from factsift.review.estimation import Answers, precision_of_top, share_of
 from factsift.review.keys import keys_of
 from factsift.review.sampling import band_ends
 from factsift.review.verdicts import Codebook, Verdict
@@ -27,25 +27,25 @@ def check_verdicts(
             raise verdict.error("is not among this run's facts or doubts", fix)
 
 
-def sample_of(
+def answers_about(
     table: pl.DataFrame, drawn: Sequence[int], verdicts: Mapping[str, str]
-) -> tuple[Sample, dict[str, int]]:
+) -> tuple[Answers, dict[str, int]]:
     """The verdicts that may enter an estimate about `table`, and a count of them and of the others."""
-    answers = [verdicts.get(key) for key in keys_of(table)]
-    asked = [answers[place] for place in drawn]
-    n_answers = len(answers) - answers.count(None)
-    sample = Sample.of(drawn, asked, has_picks=n_answers > len(asked) - asked.count(None))
-    reached = Counter(verdict or "skipped" for verdict in asked[: len(sample.places)])
+    given = [verdicts.get(key) for key in keys_of(table)]
+    asked = [given[place] for place in drawn]
+    n_answers = len(given) - given.count(None)
+    answers = Answers.of(drawn, asked, has_picks=n_answers > len(asked) - asked.count(None))
+    reached = Counter(verdict or "skipped" for verdict in asked[: len(answers.places)])
     counts = {kind: reached[kind] for kind in ("yes", "no", "unsure", "skipped")}
-    n_picked = n_answers - (len(sample.places) - reached["skipped"])
-    return sample, counts | {"not_reached": len(drawn) - len(sample.places), "picked": n_picked}
+    n_picked = n_answers - (len(answers.places) - reached["skipped"])
+    return answers, counts | {"not_reached": len(drawn) - len(answers.places), "picked": n_picked}
 
 
-def reviewed_precision(sample: Sample, n_facts: int) -> dict[str, Any]:
-    shares = {str(n): precision_of_top(sample, n) for n in band_ends(n_facts)}
+def reviewed_precision(answers: Answers, n_facts: int) -> dict[str, Any]:
+    shares = {str(n): precision_of_top(answers, n) for n in band_ends(n_facts)}
     return {n: asdict(share) for n, share in shares.items() if share}
 
 
-def unstated_share(sample: Sample, n_doubts: int) -> dict[str, float]:
+def unstated_share(answers: Answers, n_doubts: int) -> dict[str, float]:
     """Of the known facts in the text, the share that none of their sentences states."""
-    return asdict(share_of(Sample(sample.places, 1 - sample.truth), np.array([n_doubts])))
+    return asdict(share_of(Answers(answers.places, 1 - answers.truth), np.array([n_doubts])))

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from factsift.arrays import take_parts
 from factsift.extraction.evidence import in_batches
 from factsift.extraction.ranking import Ranked
-from factsift.records import Dataset, Scores, take_parts
+from factsift.records import Dataset, Scores
 
 
 def rank_doubts(dataset: Dataset, scores: Scores) -> Ranked:

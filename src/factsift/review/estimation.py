@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import betaincinv, expit, logit
 
-from factsift.records import Array
+from factsift.arrays import Array
 from factsift.review.sampling import band_ends
 
 LEVEL = 0.9
@@ -26,14 +26,14 @@ class Share:
 
 
 @dataclass(frozen=True)
-class Sample:
+class Answers:
     """The drawn facts that a review reached."""
 
     places: Array  # in the list, from 0
     truth: Array  # 1 for yes, 0 for no, and NaN for one that was unsure or skipped
 
     @classmethod
-    def of(cls, drawn: Sequence[int], verdicts: Sequence[str | None], *, has_picks: bool) -> Sample:
+    def of(cls, drawn: Sequence[int], verdicts: Sequence[str | None], *, has_picks: bool) -> Answers:
         """`verdicts` are those of the drawn facts, in the order of asking.
 
         The facts after the last answer were never seen, and are left out. One that was passed over was seen,
@@ -47,51 +47,51 @@ class Sample:
         return cls(np.array(drawn[: ends[-1]], int), np.array(truth, float))
 
     @property
-    def decided(self) -> Sample:
-        return Sample(self.places[~np.isnan(self.truth)], self.truth[~np.isnan(self.truth)])
+    def decided(self) -> Answers:
+        return Answers(self.places[~np.isnan(self.truth)], self.truth[~np.isnan(self.truth)])
 
 
-def precision_of_top(sample: Sample, n: int) -> Share | None:
+def precision_of_top(answers: Answers, n: int) -> Share | None:
     """None if no fact in the last band of these `n` has a yes or no: better ones cannot speak for it."""
     ends = band_ends(n)
-    ends = ends[np.isin(np.arange(len(ends)), ends.searchsorted(sample.decided.places, "right"))]
+    ends = ends[np.isin(np.arange(len(ends)), ends.searchsorted(answers.decided.places, "right"))]
     # A band with no answer has now joined the next one down.
-    return share_of(sample, ends) if n in ends else None
+    return share_of(answers, ends) if n in ends else None
 
 
-def share_of(sample: Sample, ends: Array) -> Share:
+def share_of(answers: Answers, ends: Array) -> Share:
     """The true share of the places before `ends[-1]`. Each band that `ends` closes needs a yes or no.
 
     The estimate is the stratified mean of the yes and no. The interval runs from unsure as no, for its low
     end, to unsure as yes.
     """
-    inside = Sample(sample.places[sample.places < ends[-1]], sample.truth[sample.places < ends[-1]])
+    inside = Answers(answers.places[answers.places < ends[-1]], answers.truth[answers.places < ends[-1]])
     estimate = float(np.average(inside.decided.truth, weights=_weights(inside.decided.places, ends)))
     weights = _weights(inside.places, ends)
     low, high = _lower_bound(inside.truth == 1, weights), 1 - _lower_bound(inside.truth == 0, weights)
     return Share(*(round(value, 4) for value in (estimate, min(low, estimate), max(high, estimate))))
 
 
-def longest_list(sample: Sample, probability: Array, precision: float) -> int:
+def longest_list(answers: Answers, probability: Array, precision: float) -> int:
     """The greatest length at which both the mean probability and the estimate reach `precision`, or 0.
 
     The estimate alone will not do: it is noisy, and the last place where it is high enough is a lucky one.
     """
     most = int(np.sum(np.cumsum(probability - precision) >= 0))
-    lengths = np.union1d(sample.decided.places + 1, band_ends(most))
+    lengths = np.union1d(answers.decided.places + 1, band_ends(most))
     for n in lengths[(lengths > 0) & (lengths <= most)][::-1]:
-        if (share := precision_of_top(sample, n)) and share.estimate >= precision:
+        if (share := precision_of_top(answers, n)) and share.estimate >= precision:
             return int(n)
     return 0
 
 
-def probabilities(sample: Sample, scores: Array) -> Array:
+def probabilities(answers: Answers, scores: Array) -> Array:
     """For `scores`, best first: a logistic fit to the score's log-odds and the log of the rank.
 
     It never rises down the list, and equal scores get the same value. The draw depends on the rank alone, so
     a fit that is given the rank needs no weights.
     """
-    places, truth = sample.decided.places, sample.decided.truth
+    places, truth = answers.decided.places, answers.decided.truth
     ranks = np.searchsorted(-scores, -scores, "right")
     features = np.column_stack([logit(scores.astype(float).clip(1e-6, 1 - 1e-6)), -np.log(ranks)])
     features = (features - features[places].mean(0)) / features.std(0).clip(1)

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from factsift.records import Array, Dataset
+from factsift.arrays import Array
+from factsift.records import Dataset
 from factsift.review.verdicts import Codebook, Verdict
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from factsift.records import Array
+from factsift.arrays import Array
 from factsift.review.keys import keys_of
 
 N_DRAWN = 100

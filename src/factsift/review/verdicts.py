@@ -7,19 +7,19 @@ from typing import Any
 
 from factsift.errors import InputError
 from factsift.formats.items import Origin
-from factsift.formats.tables import Layout, Table, read_table
+from factsift.formats.tables import Header, Table, read_table
 from factsift.kb.knowledge_base import FACTS
 from factsift.review.keys import codes_in, entity_code, key_of, relation_code
 
 
-class _VerdictLayout(Layout):
+class _VerdictHeader(Header):
     def n_columns_in(self, cells: list[str]) -> int:
         """A header may have the key in place of the ids, so it needs only the verdict, the last column."""
         places = self.places_in(cells)
         return 0 if places[-1] is None else len(places) - places.count(None)
 
 
-VERDICTS = _VerdictLayout(
+VERDICTS = _VerdictHeader(
     "the verdicts",
     {"key": [], **FACTS.columns, "verdict": ["verdicts", "judgement", "judgment", "answer"]},
     required=[*FACTS.required, "verdict"],

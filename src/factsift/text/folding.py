@@ -8,7 +8,7 @@ from unicodedata import normalize
 import numpy as np
 import regex
 
-from factsift.records import Array
+from factsift.arrays import Array
 from factsift.text.tokens import UNSPACED
 
 # A character continues a word if one of its low four bits is among the high four of the character before.

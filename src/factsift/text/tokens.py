@@ -1,14 +1,19 @@
 """The one tokenizer. It works on whole columns of sentences."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import polars as pl
+import regex
 
-from factsift.records import Array, offsets_of
+from factsift.arrays import Array, offsets_of
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc"
 """The scripts that put no spaces between words. Each of their characters is a token."""
+
+is_in_word = cache(regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]", regex.V1).match)
+"""For one character: whether a name that stood beside it would be part of a longer word."""
 
 _TOKEN = rf"[\w--[{UNSPACED}]]+|\S\p{{M}}*"
 _BATCH = 50_000

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from factsift.errors import InputError, unknown_name
-from factsift.formats.files import read_lines
+from factsift.formats.lines import read_lines
 
 Config = str | Path | Mapping[str, Any] | None
 

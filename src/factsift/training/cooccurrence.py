@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from factsift.records import Dataset, Vectors, owners_of, take_parts
+from factsift.arrays import owners_of, sizes_of, take_parts
+from factsift.records import Dataset, Vectors
 
 _REACH = 3  # words to either side. A neighbour weighs one over its distance, and its side matters
 _MOST_WORDS, _MOST_TOKENS = 50_000, 3_000_000
@@ -13,7 +14,7 @@ def count_vectors(dataset: Dataset, width: int, min_count: int) -> Vectors:
     from scipy.sparse import csr_array
 
     sentences, used = dataset.sentences, np.unique(dataset.rows.sentence)
-    n_tokens = np.sum(sentences.offsets[used + 1] - sentences.offsets[used])
+    n_tokens = sizes_of(sentences.offsets, used).sum()
     places, offsets = take_parts(sentences.offsets, used[:: n_tokens // _MOST_TOKENS + 1])
     numbers: dict[str, int] = {}
     lower = np.array([numbers.setdefault(word.lower(), len(numbers)) for word in sentences.words])

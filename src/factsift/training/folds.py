@@ -8,11 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from factsift.arrays import take_parts
 from factsift.bags.split import folds_of
 from factsift.errors import InputError
-from factsift.records import Dataset, Scores, StorableScorer, take_parts
+from factsift.records import Dataset, Scores, StorableScorer
 from factsift.settings import Settings
-from factsift.training.trainer import Trainer, hold_out, training_part
+from factsift.training.data import hold_out, training_part
+from factsift.training.trainer import Trainer
 
 N_FOLDS = 3
 

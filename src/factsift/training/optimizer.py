@@ -6,10 +6,10 @@ from functools import partial
 import torch
 from torch import Tensor
 
+from factsift.arrays import Array
 from factsift.kernels.rows import adagrad_rows
 from factsift.nn.network import Network
 from factsift.nn.segments import beside, has_kernels, raw
-from factsift.records import Array
 from factsift.runtime import place_among_processes
 from factsift.training.parallel import average_gradients, join_processes
 

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, distributed
 
+from factsift.arrays import Array
 from factsift.nn.segments import beside
-from factsift.records import Array
 
 
 def join_processes(device: torch.device) -> None:

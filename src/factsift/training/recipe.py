@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from factsift.errors import SettingsError, unknown_name
-from factsift.linear.settings import LinearSettings
+from factsift.linear.settings import LINEAR_NAMES, LinearSettings
 from factsift.progress import note
 from factsift.settings import Settings
 from factsift.training.config import Config, read_config
@@ -18,7 +18,6 @@ from factsift.training.systems import PRETRAINED, neural_systems
 
 DEFAULT_SYSTEM = "sift"
 CORPUS_VECTORS, NO_VECTORS = "corpus", "none"
-LINEAR_NAMES = ("mintz", "multir", "mimlre")  # named here, so that only their users wait for scipy
 
 AnySettings = TypeVar("AnySettings", Settings, LinearSettings)
 
@@ -30,6 +29,10 @@ class Recipe:
     vectors: str | None  # a path, CORPUS_VECTORS or PRETRAINED
     seed: int
     first_pass: Recipe | None = None
+
+    @property
+    def samples_na(self) -> bool:
+        return self.system not in LINEAR_NAMES and neural_systems()[self.system].method.strategy.samples_na
 
     def describe(self) -> dict[str, Any]:
         """For a report or a saved model, so without the folder that the vectors lay in."""

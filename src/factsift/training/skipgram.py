@@ -4,10 +4,11 @@ import zlib
 
 import numpy as np
 
+from factsift.arrays import owners_of
 from factsift.errors import import_extra
 from factsift.inputs.vocabulary import joined_name
 from factsift.progress import step
-from factsift.records import Dataset, Vectors, owners_of
+from factsift.records import Dataset, Vectors
 
 # The papers keep words seen 100 times in a corpus of about 20 million tokens. Less text scales that down.
 _PAPER_MIN_COUNT, _PAPER_TOKENS = 100, 20_000_000

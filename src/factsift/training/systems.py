@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from factsift.arrays import Array
 from factsift.errors import SettingsError
 from factsift.inputs.batch import Background
 from factsift.inputs.known_facts import KnownFacts
@@ -24,7 +25,7 @@ from factsift.nn.selectors.c2sa import CrossBagDotSelector, CrossBagSelector
 from factsift.nn.selectors.crsa import CrossRelationSelector
 from factsift.nn.selectors.one import OneSelector
 from factsift.nn.selectors.sift import SiftSelector
-from factsift.records import Array, Dataset, Vectors
+from factsift.records import Dataset, Vectors
 from factsift.settings import Settings
 from factsift.training.strategies.base import Strategy
 from factsift.training.strategies.pairs import PairStrategy

@@ -1,17 +1,16 @@
 """A recipe to a trained scorer, whether neural or linear."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from factsift.bags.split import dev_mask
 from factsift.errors import TrainingError
 from factsift.evaluation.held_out import Gold
 from factsift.nn.cascade import Cascade
 from factsift.nn.network import Network
-from factsift.records import Array, Dataset, Scorer, StorableScorer, Vectors
+from factsift.records import Dataset, Scorer, StorableScorer, Vectors
 from factsift.runtime import n_threads
 from factsift.settings import Settings
 from factsift.training.loop import Epoch, train_network
@@ -69,22 +68,6 @@ class Trainer:
             title=title,
             checkpoint=self.checkpoints and self.checkpoints / f"{title}.safetensors",
         )
-
-
-def training_part(dataset: Dataset, is_held_out: Array) -> Dataset:
-    """The other pairs, and no fact about a held-out pair, since a network may read the known facts."""
-    width, facts = len(dataset.entities.ids), dataset.facts
-    head, tail = (side[is_held_out].astype(np.int64) for side in (dataset.pairs.head, dataset.pairs.tail))
-    hidden = np.append(head * width + tail, tail * width + head)
-    facts = facts[~np.isin(facts[:, 0].astype(np.int64) * width + facts[:, 2], hidden)]
-    return replace(dataset.select(np.flatnonzero(~is_held_out)), facts=facts)
-
-
-def hold_out(dataset: Dataset) -> tuple[Dataset, Dataset | None]:
-    """Training and dev pairs. Data so small that one of them would have no fact is not split."""
-    is_dev = dev_mask(dataset)
-    training, dev = training_part(dataset, is_dev), dataset.select(np.flatnonzero(is_dev))
-    return (training, dev) if len(training.labels) and len(dev.labels) else (dataset, None)
 
 
 def _require_learning(scorer: Scorer, dataset: Dataset, system: str) -> None:

@@ -4,10 +4,11 @@ from functools import cache
 
 import numpy as np
 
+from factsift.arrays import Array
 from factsift.formats.vectors import read_vectors
 from factsift.inputs.spelling import open_tokenizer, split_words
 from factsift.inputs.vocabulary import joined_name
-from factsift.records import Array, Dataset, Vectors
+from factsift.records import Dataset, Vectors
 from factsift.settings import Settings
 from factsift.training.cooccurrence import count_vectors
 from factsift.training.pretrained import read_pretrained

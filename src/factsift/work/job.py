@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from factsift.errors import InputError, OutputError, SettingsError, TrainingError
-from factsift.output import work_folder
+from factsift.output.staging import work_folder
 from factsift.runtime import place_among_processes
 from factsift.work.fingerprints import fingerprint
 from factsift.work.scratch import Scratch

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import load, save
 
-from factsift.records import Array
+from factsift.arrays import Array
 
 
 def pack(arrays: Mapping[str, Array], description: Any = None) -> bytes:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from factsift.records import Array, blocks
+from factsift.arrays import Array, blocks
 
 IN_MEMORY = 2 << 20
 """The bytes that one array may hold before it moves to a file."""

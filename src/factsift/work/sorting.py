@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from factsift.records import Array, blocks, offsets_of
+from factsift.arrays import Array, blocks, offsets_of
 from factsift.work.scratch import Scratch
 
 _SAMPLED = 64  # keys for each range, from which its bounds are chosen

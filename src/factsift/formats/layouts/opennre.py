@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from factsift.formats.files import MAX_LINE, open_bytes
+from factsift.formats.files import open_bytes
 from factsift.formats.items import as_list, as_offset, as_text
 from factsift.formats.layouts.source import Source
 from factsift.formats.layouts.table import COLUMNS, Record, Side, labels_of, table_of, texts_of
+from factsift.formats.lines import MAX_LINE
 
 KEYS = {"h", "t", "text", "token", "relation", "anno_relation_list"}
 

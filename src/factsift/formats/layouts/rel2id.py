@@ -7,9 +7,9 @@ from pathlib import Path
 import polars as pl
 
 from factsift.errors import InputError
-from factsift.formats.files import read_lines
 from factsift.formats.items import as_offset
 from factsift.formats.layouts.source import Source, text_of
+from factsift.formats.lines import read_lines
 from factsift.paths import as_path
 
 _USUAL_NAME = re.compile(r".*rel(ation)?2id\.(json|txt)", re.IGNORECASE)

@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 from unicodedata import normalize
 
-import regex
-
 from factsift.formats.layouts.table import Record, Side
-from factsift.text.tokens import UNSPACED
+from factsift.text.tokens import is_in_word
 
 Span = tuple[int, int]
 
@@ -17,7 +15,6 @@ END_MARKER = "###END###"
 _ESCAPES = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
 _ESCAPES |= {"\\/": "/", "\\*": "*"}
 _ESCAPE = re.compile("|".join(map(re.escape, _ESCAPES)), re.IGNORECASE | re.ASCII)
-_WORD_CHARACTER = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]", regex.V1)
 _MOST_PLACES = 100  # of one name in one sentence, since each is tried against each of the other's
 
 
@@ -102,17 +99,12 @@ def _ascii_letters(character: str) -> str:
     return "".join(filter(str.isascii, _letters(character)))
 
 
-@cache
-def _is_in_word(character: str) -> bool:
-    return _WORD_CHARACTER.match(character) is not None
-
-
 def _splits(text: str, place: int, joiner: str = "") -> bool:
     """Whether a cut here is inside a word."""
     if not 0 < place < len(text):
         return False
     before, after = text[place - 1], text[place]
-    return (_is_in_word(before) or before == joiner) and (_is_in_word(after) or after == joiner)
+    return bool((is_in_word(before) or before == joiner) and (is_in_word(after) or after == joiner))
 
 
 def _end_of_word(text: str, place: int) -> int:

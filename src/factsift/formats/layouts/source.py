@@ -11,12 +11,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from factsift.errors import InputError
-from factsift.formats.files import open_bytes, opening_of, read_lines
+from factsift.formats.files import open_bytes
 from factsift.formats.items import Origin, as_text, items_of, parse_json_line
 from factsift.formats.json_values import read_json_values
+from factsift.formats.lines import opening_of, read_lines
 from factsift.formats.parquet import is_parquet, read_parquet
 from factsift.paths import as_path, is_path
-from factsift.records import Tally
+from factsift.tally import Tally
 
 _OPENING = 20
 

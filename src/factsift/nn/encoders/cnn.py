@@ -7,13 +7,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
+from factsift.arrays import Array, owners_of
 from factsift.inputs.batch import Background, Batch
 from factsift.kernels.convolution import convolve_and_pool, pooled_gradients
 from factsift.kernels.simd import LANES, padded
 from factsift.nn.encoders.base import Encoder
 from factsift.nn.encoders.word_attention import attention_pool, attention_weights
 from factsift.nn.segments import Segments, beside, has_kernels, raw
-from factsift.records import Array, owners_of
 from factsift.runtime import shares, spread
 from factsift.settings import Settings
 

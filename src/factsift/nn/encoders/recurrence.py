@@ -13,10 +13,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
+from factsift.arrays import Array, offsets_of, owners_of
 from factsift.kernels import recurrent
 from factsift.kernels.simd import padded
 from factsift.nn.segments import raw
-from factsift.records import Array, offsets_of, owners_of
 from factsift.runtime import spread
 
 # torch builds and keeps a routine for each shape of bfloat16 product, so sizes are rounded up to these.

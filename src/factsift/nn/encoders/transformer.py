@@ -8,12 +8,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu, layer_norm
 
+from factsift.arrays import offsets_of, owners_of
 from factsift.inputs.batch import Background, Batch
-from factsift.nn.backbone import build_backbone, read_passages
+from factsift.nn.backbone import build_backbone, read_pieces
 from factsift.nn.dropout import Dropout
 from factsift.nn.encoders.cnn import PCNNEncoder
 from factsift.nn.segments import Segments, beside
-from factsift.records import offsets_of, owners_of
 from factsift.settings import Settings
 
 _PAIR_WIDTH = 512
@@ -65,10 +65,10 @@ class TransformerEncoder(PCNNEncoder):
 
     def _in_context(self, batch: Batch) -> tuple[Batch, Tensor]:
         """The states of all pieces, and the batch with those in place of its words."""
-        assert batch.passages is not None
-        embedded = self.backbone.get_input_embeddings()(beside(batch.passages.pieces, self.bias))
+        assert batch.pieces is not None
+        embedded = self.backbone.get_input_embeddings()(beside(batch.pieces.ids, self.bias))
         embedded = embedded * self.piece_dropout(torch.ones_like(embedded[:, :1])).clamp(max=1)
-        states = read_passages(self.backbone, batch.passages, embedded, self.training)
+        states = read_pieces(self.backbone, batch.pieces, embedded, self.training)
         ids = batch.ids.copy()
-        ids[:, 0] = batch.passages.first_pieces
+        ids[:, 0] = batch.pieces.of_tokens
         return replace(batch, ids=ids), layer_norm(states, states.shape[1:])

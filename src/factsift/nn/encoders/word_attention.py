@@ -6,10 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from factsift.arrays import Array
 from factsift.kernels.simd import padded
 from factsift.kernels.word_attention import attend, attend_back
 from factsift.nn.segments import Segments, has_kernels, raw
-from factsift.records import Array
 from factsift.runtime import shares, spread
 
 

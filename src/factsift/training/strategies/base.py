@@ -7,11 +7,12 @@ import numpy as np
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from factsift.arrays import Array, offsets_of, owners_of, sample_parts, take_parts
 from factsift.inputs.batch import Bags, Packer
 from factsift.nn.network import Network
 from factsift.nn.segments import beside
 from factsift.progress import note
-from factsift.records import Array, Dataset, offsets_of, owners_of, take_parts
+from factsift.records import Dataset
 from factsift.runtime import place_among_processes
 
 _SMALLEST_BATCH, _FULL_BATCH = 16, 160
@@ -39,11 +40,8 @@ class TrainingBags:
 
     def sample(self, max_size: int, rng: np.random.Generator) -> "TrainingBags":
         """With `max_size` random rows of each larger bag."""
-        kept = np.ones(len(self.rows), bool)
-        for bag in np.flatnonzero(np.diff(self.offsets) > max_size):
-            start, end = self.offsets[bag : bag + 2]
-            kept[start:end] = rng.permutation(end - start) < max_size
-        return self.keep(kept)
+        places, offsets = sample_parts(self.offsets, np.arange(len(self)), max_size, rng)
+        return TrainingBags(self.rows[places], offsets, self.labels)
 
 
 def bags_by_fact(dataset: Dataset) -> TrainingBags:
@@ -64,6 +62,7 @@ class Strategy:
     """Every bag once in each epoch, in a new order, with cross-entropy to its distant label."""
 
     has_warmup = False  # whether it first trains the plain way. Those epochs give no checkpoint
+    samples_na = False  # whether it can do with a sample of the NA pairs
     warming_up = False
     rate_factor = 1.0
 

@@ -6,9 +6,10 @@ import numpy as np
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from factsift.arrays import Array, owners_of, take_parts
 from factsift.inputs.batch import Bags
 from factsift.nn.segments import beside
-from factsift.records import Array, Dataset, owners_of, take_parts
+from factsift.records import Dataset
 from factsift.training.strategies.base import Strategy, TrainingBags
 
 _TRUST = 3  # the weight of a verdict, where a distant label has 1
@@ -20,6 +21,8 @@ class PairStrategy(Strategy):
     An epoch has every labelled pair, and a new sample of at most `na_ratio` times as many other pairs.
     A pair with a verdict is in every epoch, and its judged relation weighs more.
     """
+
+    samples_na = True
 
     def make_bags(self, dataset: Dataset) -> TrainingBags:
         n_pairs = len(dataset.pairs)

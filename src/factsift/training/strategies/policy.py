@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from factsift.arrays import Array, owners_of
 from factsift.kernels.episodes import play_episodes
 from factsift.nn.segments import beside
-from factsift.records import Array, owners_of
 
 N_EPISODES = 3
 

@@ -4,11 +4,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from factsift.arrays import Array, owners_of
 from factsift.inputs.batch import Bags, Packer
 from factsift.nn.encoders.base import name_vectors
 from factsift.nn.network import Network
 from factsift.nn.segments import beside
-from factsift.records import Array, owners_of
 from factsift.runtime import shares, spread
 from factsift.training.strategies.base import Strategy
 from factsift.training.strategies.policy import N_EPISODES, Environment

@@ -6,9 +6,9 @@ import numpy as np
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from factsift.arrays import Array, take_parts
 from factsift.inputs.batch import Bags
 from factsift.nn.segments import beside
-from factsift.records import Array, take_parts
 from factsift.training.strategies.base import Strategy, TrainingBags
 
 

@@ -1,8 +1,6 @@
-"""Write aside, then move into place, and never overwrite a file that factsift did not write.
+"""Write aside, then move into place.
 
-Beside each file that it writes, factsift leaves the file's digest in a hidden `.factsift` folder. A file
-with no digest there, or with other content since, belongs to the user. That folder also has each
-output's work folder, which one command at a time holds a lock on.
+Each output has a work folder in the hidden folder beside it, which one command at a time holds a lock on.
 """
 
 import errno
@@ -12,21 +10,23 @@ import shutil
 import signal
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from factsift.errors import OutputError
+from factsift.output.locking import locked
+from factsift.output.receipts import HIDDEN, add_receipt, digest_of, refuse_foreign
 from factsift.paths import as_path, is_path, is_remote, store_of
 from factsift.runtime import is_leader
 
-_RECEIPTS, _STAGE = ".factsift", ".factsift-stage"
+_STAGE = ".factsift-stage"
 
 
 @contextmanager
 def staged_file(target: Path) -> Iterator[Path]:
     """A path to write to, which becomes `target` when the block ends without an error."""
-    _refuse_foreign(target)
-    with _stage(target, target.parent / _RECEIPTS / f"{target.name}.work") as stage:
+    refuse_foreign(target)
+    with _stage(target, target.parent / HIDDEN / f"{target.name}.work") as stage:
         yield stage / target.name
         _publish(stage, target.parent, stale=[])
 
@@ -40,8 +40,8 @@ def staged_folder(target: Path, entries: Iterable[str]) -> Iterator[Path]:
     """
     files = {entry: target / entry for entry in entries}
     for file in files.values():
-        _refuse_foreign(file)
-    with _stage(target, target / _RECEIPTS / "work") as stage:
+        refuse_foreign(file)
+    with _stage(target, target / HIDDEN / "work") as stage:
         yield stage
         _publish(stage, target, stale=[file for entry, file in files.items() if not (stage / entry).exists()])
 
@@ -72,23 +72,6 @@ def work_folder(staged: Path) -> Path:
     return next(path for path in (staged, *staged.parents) if path.name == _STAGE).parent
 
 
-def spare_name(target: Path) -> str:
-    """A name for a file that the user is meant to change: `target`'s, or else that with -2, -3 and so on.
-
-    One that they have left as it was is used again.
-    """
-    siblings = target.parent.glob(f"{target.stem}*{target.suffix}")
-    taken = {file.name: file for file in siblings}
-    names = [target.name, *(f"{target.stem}-{n}{target.suffix}" for n in range(2, len(taken) + 2))]
-    unchanged = (name for name in names if name in taken and taken[name].is_file() and is_own(taken[name]))
-    return next(unchanged, None) or next(name for name in names if name not in taken)
-
-
-def is_own(path: Path) -> bool:
-    """Whether the file is as factsift wrote it."""
-    return _receipt(path).is_file() and _digest(path) in _receipt(path).read_text().split()
-
-
 def _refuse_inputs(targets: list[Path], inputs: Iterable[object]) -> None:
     targets = [target for target in targets if target.is_file()]
     for source in inputs if targets else ():
@@ -113,7 +96,7 @@ def _stage(target: Path, home: Path) -> Iterator[Path]:
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         home = cache / "factsift" / hashlib.sha256(str(home).encode()).hexdigest()[:32]
     try:
-        with _locked(home.absolute(), target):
+        with locked(home.absolute(), target):
             stage = home.absolute() / _STAGE
             shutil.rmtree(stage, ignore_errors=True)  # what a kill left
             stage.mkdir()
@@ -131,40 +114,15 @@ def _stage(target: Path, home: Path) -> Iterator[Path]:
         raise OutputError(f"{target}: cannot write here: {error.strerror or error}. {fix}.") from error
 
 
-@contextmanager
-def _locked(home: Path, target: Path) -> Iterator[None]:
-    """The system lifts the lock when its process ends, however that happens."""
-    import filelock
-
-    made = [path for path in (home, *home.parents) if path == home or not path.exists()]
-    lock = filelock.FileLock(home / "lock", timeout=0)
-    try:
-        home.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except filelock.Timeout as error:
-        raise OutputError(
-            f"{target}: another factsift command is writing this. Wait for it, or choose another place."
-        ) from error
-    try:
-        yield
-    finally:
-        with suppress(OSError):
-            (home / "lock").unlink()  # while it is held: whoever has opened it meanwhile tries again
-        lock.release()
-        with suppress(OSError):
-            for folder in made:
-                folder.rmdir()
-
-
 def _publish(stage: Path, folder: Path, stale: list[Path]) -> None:
     files = [file for file in sorted(stage.rglob("*")) if file.is_file()]
     moves = {file: folder / file.relative_to(stage).as_posix() for file in files}
-    digests = {file: _digest(file) for file in moves}
+    digests = {file: digest_of(file) for file in moves}
     for target in [*moves.values(), *stale]:
-        _refuse_foreign(target)
+        refuse_foreign(target)
     with _uninterrupted():
         for file, target in moves.items():
-            _add_receipt(_receipt(target), digests[file])
+            add_receipt(target, digests[file])
         for file, target in moves.items():
             if is_remote(target):
                 store, name = store_of(target)
@@ -173,36 +131,6 @@ def _publish(stage: Path, folder: Path, stale: list[Path]) -> None:
                 shutil.move(file, target)
         for target in stale:
             target.unlink(missing_ok=True)
-
-
-def _add_receipt(receipt: Path, digest: str) -> None:
-    """Earlier digests stay valid, so that a kill before the move does not disown the earlier file."""
-    receipt.parent.mkdir(parents=True, exist_ok=True)
-    if is_remote(receipt):  # few stores can append
-        receipt.write_text(f"{receipt.read_text() if receipt.is_file() else ''}{digest}\n")
-    else:
-        with receipt.open("a") as lines:
-            print(digest, file=lines)
-
-
-def _refuse_foreign(target: Path) -> None:
-    if target.is_dir():
-        raise OutputError(f"{target} is a folder, and a file is to be written there. Choose another name.")
-    if not target.exists() or (target.is_file() and not target.stat().st_size):
-        return
-    if not _receipt(target).is_file():
-        raise OutputError(f"{target} exists and factsift did not write it. Move it, or choose another place.")
-    if not is_own(target):
-        raise OutputError(f"{target} was changed after factsift wrote it. Move it, or choose another place.")
-
-
-def _receipt(target: Path) -> Path:
-    return target.parent / _RECEIPTS / f"{target.name}.sha256"
-
-
-def _digest(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 @contextmanager
