@@ -1,5 +1,5 @@
 """`python -m factsift`."""
 
-from factsift.cli import main
+from factsift.cli import run_as_program
 
-raise SystemExit(main())
+raise SystemExit(run_as_program())

@@ -85,8 +85,25 @@ def gather_parts(items: Array, offsets: Array, parts: Array) -> tuple[Array, Arr
     return np.frombuffer(joined, items.dtype), offsets_of(ends - starts)
 
 
+def distinct(values: Array) -> Array:
+    """`np.unique` by sorting, which for numbers is many times faster than its hash table."""
+    ordered = np.sort(values, axis=None)
+    return ordered[run_starts(ordered)]
+
+
+def distinct_rows(table: Array) -> Array:
+    """`np.unique(table, axis=0)`, which compares rows as records and is far slower."""
+    ordered = table[np.lexsort(table.T[::-1])]
+    return ordered[np.append(True, (ordered[1:] != ordered[:-1]).any(1))[: len(ordered)]]
+
+
 def mix_bits(keys: Array) -> Array:
     """The finalizer of SplitMix64. Stored models rely on its values."""
     keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return keys ^ (keys >> np.uint64(31))
+
+
+def run_starts(keys: Array) -> Array:
+    """Where each run of equal keys starts."""
+    return np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]])[: len(keys)])

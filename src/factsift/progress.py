@@ -6,12 +6,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from threading import Lock
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 _displays: list[Progress] = []
+_changing = Lock()
 _is_hushed = ContextVar("is_hushed", default=False)
 
 
@@ -45,14 +47,16 @@ def step(description: str, total: float | None = None) -> Iterator[Callable[[flo
         yield lambda amount: None
         return
     display, start = _displays[-1], time.perf_counter()
-    task = display.add_task(description, total=total)
-    display.start()
+    with _changing:
+        task = display.add_task(description, total=total)
+        display.start()
     try:
         yield lambda amount: display.advance(task, amount)
     finally:
-        display.remove_task(task)
-        if not display.tasks:
-            display.stop()  # or it would draw over the results
+        with _changing:
+            display.remove_task(task)
+            if not display.tasks:
+                display.stop()  # or it would draw over the results
     if (seconds := time.perf_counter() - start) >= 1:
         note(f"{description}: {seconds:.1f} s")
 

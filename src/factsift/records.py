@@ -12,6 +12,7 @@ import numpy as np
 from factsift.arrays import (
     Array,
     blocks,
+    distinct_rows,
     gather_parts,
     joined_keys,
     offsets_of,
@@ -152,7 +153,7 @@ class Dataset:
             first = wanted.searchsorted(keys)
             places, offsets = ranges(first, wanted.searchsorted(keys, "right") - first)
             found.append(np.column_stack([block.start + owners_of(offsets), facts[by_key[places], 1]]))
-        return np.unique(np.concatenate(found), axis=0)
+        return distinct_rows(np.concatenate(found))
 
     def relation_numbers(self, relations: list[str]) -> Array:
         """For each of the dataset's relations its place in that other list, or 0 if it is not there."""

@@ -11,7 +11,9 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, TypeVar
+from functools import partial
+from threading import Event
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from factsift.errors import SettingsError
 
@@ -25,6 +27,7 @@ MAX_DEFAULT_THREADS = 8  # a batch is too small to keep more busy
 
 # A new thread does not inherit this, so work that was spread is never spread again.
 _team: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("team", default=None)
+_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 
 
 def choose_threads(threads: int | None) -> int:
@@ -106,8 +109,10 @@ def shares(n_items: int) -> list[tuple[int, int]]:
     return [(n_items * i // n_shares, n_items * (i + 1) // n_shares) for i in range(n_shares)]
 
 
-def spread(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """`[work(item) for item in items]`, on all threads."""
+def spread(
+    work: Callable[[Item], Result], items: Sequence[Item], on_failure: Callable[[], None] = lambda: None
+) -> list[Result]:
+    """`[work(item) for item in items]`, on all threads. `on_failure` is called before any wait."""
     team = _team.get()
     if team is None or min(team[1], len(items)) < 2:
         return [work(item) for item in items]
@@ -117,6 +122,51 @@ def spread(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result
     token = _team.set(None)
     try:
         return [work(item) for item in own] + [future.result() for future in futures]
+    except BaseException:
+        on_failure()
+        raise
     finally:
         _team.reset(token)
         wait([future for future in futures if not future.cancel()])
+
+
+def both(first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:
+    """The results of two calls, made at the same time."""
+    calls: list[Callable[[], Any]] = [first, second]
+    one, other = spread(lambda call: call(), calls)
+    return one, other
+
+
+def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`spread` for long tasks, which may `spread` in turn: each gets its share of the threads.
+
+    A task should call `end_if_abandoned` often, since nothing else stops a thread after Ctrl-C.
+    """
+    abandoned, results = Event(), []
+
+    def with_threads(threads: int, item: Item) -> Result | None:
+        token = _abandoned.set(abandoned)
+        try:
+            with computing(threads):
+                return work(item)
+        except _AbandonedError:
+            return None  # the task that failed has the error to raise
+        except BaseException:
+            abandoned.set()
+            raise
+        finally:
+            _abandoned.reset(token)
+
+    for start in range(0, len(items), n_threads()):
+        wave = items[start : start + n_threads()]
+        results += spread(partial(with_threads, n_threads() // len(wave)), wave, on_failure=abandoned.set)
+    return cast(list[Result], results)
+
+
+def end_if_abandoned() -> None:
+    if (abandoned := _abandoned.get()) and abandoned.is_set():
+        raise _AbandonedError
+
+
+class _AbandonedError(Exception):
+    pass

@@ -56,13 +56,16 @@ def folder(tmp_path):
     return tmp_path / "corpus"
 
 
-@pytest.mark.parametrize("kind", ["Lines", "Documents", "Files", "items"])
+@pytest.mark.parametrize("kind", ["Lines", "packed", "Documents", "Files", "items"])
 def test_where_the_shards_end_makes_no_difference(tmp_path, monkeypatch, done, kind):
     content, corpus = "".join(LINES).encode(), tmp_path
     if kind == "Lines":
         (tmp_path / "a.jsonl").write_bytes(content)
-    elif kind == "Documents":
+    elif kind == "packed":
         (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(content, 0))
+        kind = "Lines"
+    elif kind == "Documents":
+        (tmp_path / "a.json").write_text(f"[{','.join(LINES)}]")
     elif kind == "Files":
         for number, line in enumerate(LINES):
             (tmp_path / f"{number:03}.jsonl").write_text(line)

@@ -78,19 +78,19 @@ def test_a_known_fact_out_of_range_is_refused():
         KnownFacts(["a", "b"], np.array([[0, 2, 1]], np.int32), 2)
 
 
-def passages_of(records, tokenizer, max_pieces, kept=None):
+def pieces_of(records, tokenizer, max_pieces, kept=None):
     dataset = open_data(records)
     rows = np.arange(len(dataset.rows))
     lengths = np.diff(dataset.sentences.offsets)[dataset.rows.sentence]
     kept = kept or [range(length) for length in lengths]
     maker = PieceMaker(dataset, Backbone({}, tokenizer, max_pieces))
     made = maker.make(rows, np.cumsum([0, *map(len, kept)]), np.concatenate(kept))
-    return [PIECES[piece] for piece in made.pieces], made.offsets.tolist(), made.of_tokens.tolist()
+    return [PIECES[piece] for piece in made.ids], made.offsets.tolist(), made.of_tokens.tolist()
 
 
 def test_two_pairs_share_one_reading_of_their_sentence(record, tokenizer):
     records = [record("{h} left {t}", "Lowmere", "Ada"), record("{t} left {h}", "Ada", "Lowmere")]
-    assert passages_of(records, tokenizer, 99) == (
+    assert pieces_of(records, tokenizer, 99) == (
         ["[CLS]", "low", "##mere", "left", "ada", "[SEP]"],
         [0, 6],
         [1, 3, 4, 1, 3, 4],
@@ -99,9 +99,9 @@ def test_two_pairs_share_one_reading_of_their_sentence(record, tokenizer):
 
 def test_an_overlong_sentence_keeps_the_start_of_every_word(record, tokenizer):
     records = [record("{h} saws saws {t}", "Lowmere", "Ada")]
-    assert passages_of(records, tokenizer, 7) == (
+    assert pieces_of(records, tokenizer, 7) == (
         ["[CLS]", "low", "saw", "saw", "ada", "[SEP]"],
         [0, 6],
         [1, 2, 3, 4],
     )
-    assert passages_of(records, tokenizer, 7, kept=[[0, 3]])[0] == ["[CLS]", "low", "##mere", "ada", "[SEP]"]
+    assert pieces_of(records, tokenizer, 7, kept=[[0, 3]])[0] == ["[CLS]", "low", "##mere", "ada", "[SEP]"]

@@ -11,7 +11,8 @@ from numba import njit
 
 from factsift.arrays import offsets_of
 from factsift.kernels import simd
-from factsift.nn.encoders import rnn
+from factsift.nn import products
+from factsift.nn.encoders import names, rnn
 from factsift.nn.segments import Segments
 from factsift.runtime import computing
 from factsift.training.optimizer import update_rows
@@ -99,3 +100,21 @@ def test_vector_tanh_is_within_its_stated_error():
 
     values = np.linspace(-30, 30, 64_000, dtype=np.float32)
     assert np.abs(apply(values.copy()) - np.tanh(values)).max() < 1e-5
+
+
+def test_large_products_in_training_stay_near_float32(monkeypatch):
+    monkeypatch.setattr(products, "HAS_BFLOAT16", True)
+    inputs, weight = torch.randn(2, 250, 200, generator=torch.Generator().manual_seed(0))
+    rounded, exact = (products.product(inputs, weight, training=training) for training in (True, False))
+    assert torch.equal(exact, inputs @ weight.T)
+    assert 0 < (rounded - exact).abs().max() < 0.01 * exact.abs().max()
+
+
+def test_leaving_out_the_unused_kinds_of_link_changes_nothing(build, record, monkeypatch):
+    records = [record("{h} met {t}", f"A{n % 9}", f"B{n % 10}", f"r{n}") for n in range(90)]
+    network, packer = build("sift", records, known_facts=True, hidden_width=4, name_width=8)
+    batch = packer.pack(np.arange(2))
+    assert 0 < batch.links.any(0).sum() < 128 < names._MANY_LINKS < batch.links.shape[1]
+    narrow = outputs_and_gradients(copy.deepcopy(network), batch)
+    monkeypatch.setattr(names, "_MANY_LINKS", 1_000)
+    torch.testing.assert_close(narrow, outputs_and_gradients(network, batch))

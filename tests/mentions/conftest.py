@@ -18,11 +18,11 @@ def mark():
         rows = [(name, name) if isinstance(name, str) else name for name in names]
         lexicon = Lexicon(read_knowledge_base(None, rows, tally=Tally()))
         shard = ShardMentions(lexicon, Sample(text), tally or Tally(), propose=True, tagger=tagger)
-        (marked,) = shard.mark(iter([Document("d", text, title)]))
+        ((_, mentions),) = shard.mark(iter([Document("d", text, title)]))
         census = Census(lexicon, proposes=True)
         census.add(shard.findings(), np.empty(0, np.int32))
         entities = census.entities()
-        ids = [entities.ids[mention.entity] for mention in marked.mentions]
+        ids = [entities.ids[mention.entity] for mention in mentions]
         return ids, dict(zip(entities.ids, entities.types, strict=True))
 
     return mark

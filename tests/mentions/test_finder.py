@@ -8,7 +8,6 @@ from factsift.mentions.finder import MentionFinder
 from factsift.mentions.lexicon import Lexicon
 from factsift.mentions.sample import Sample
 from factsift.tally import Tally
-from factsift.text.languages import language_of
 
 
 def find(text, names, *, facts=None, title=""):
@@ -16,12 +15,21 @@ def find(text, names, *, facts=None, title=""):
     rows = [(name, name) if isinstance(name, str) else name for name in names]
     kb, tally = read_knowledge_base(facts, rows, tally=Tally()), Tally()
     finder = MentionFinder(Lexicon(kb), Sample(text), tally, register=None)
-    mentions = finder.find(Document("d", text, title), language_of(text))
+    (mentions,) = finder.find([Document("d", text, title)], [None])
     return [(text[start:end], kb.entities.ids[entity]) for start, end, entity in mentions], tally.dropped
 
 
 def ids(text, names, **options):
     return [id_ for _, id_ in find(text, names, **options)[0]]
+
+
+def test_documents_that_are_searched_together_stay_apart():
+    kb = read_knowledge_base(None, [("a", "Ada Quill"), ("l", "Lowmere")], tally=Tally())
+    finder = MentionFinder(Lexicon(kb), Sample("Ada"), Tally(), register=None)
+    documents = [
+        Document("d", text) for text in ("é Ada", "Quill left Lowmere", "", "Lowmere", "y Ada Quill")
+    ]
+    assert list(finder.find(documents, [None] * 5)) == [[], [(11, 18, 1)], [], [(0, 7, 1)], [(2, 11, 0)]]
 
 
 def test_the_longest_name_wins():

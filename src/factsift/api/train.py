@@ -7,6 +7,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from factsift.arrays import distinct
 from factsift.bags.from_records import RecordOptions
 from factsift.bags.split import count_pairs_among, pair_keys
 from factsift.evaluation.held_out import Gold
@@ -53,7 +54,7 @@ def train(
 def train_model(trainer: Trainer, training: Dataset, dev: Dataset | None) -> Model:
     recipe, start = trainer.recipe, time.perf_counter()
     scorer, history = trainer.fit(training, dev, f"Training {recipe.system}")
-    seconds, trained_pairs = time.perf_counter() - start, np.unique(pair_keys(training).view(np.int64))
+    seconds, trained_pairs = time.perf_counter() - start, distinct(pair_keys(training).view(np.int64))
     threshold, figures = _THRESHOLD_WITHOUT_DEV, None
     if dev is not None:
         ranking = Gold.of_pairs(dev, scorer.relations).rank_at_best(scorer.score(dev).pairs)

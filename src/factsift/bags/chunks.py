@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from factsift.arrays import gather_parts
+from factsift.arrays import distinct, gather_parts
 from factsift.records import Dataset, Pairs, Sentences
 from factsift.tally import Tally
 
 
 def chunk_of(dataset: Dataset, pairs: slice) -> Dataset:
-    """Only the sentences, words and entities of these pairs, and no facts: scoring needs none."""
+    """Only the sentences, words and entities of these pairs, and no facts or aliases: scoring needs none."""
     part, whole = dataset.view(pairs), dataset.sentences
     kept, sentence = np.unique(part.rows.sentence, return_inverse=True)
     tokens, offsets = gather_parts(whole.tokens, whole.offsets, kept)
@@ -26,16 +26,10 @@ def chunk_of(dataset: Dataset, pairs: slice) -> Dataset:
         document.astype(np.int32),
         whole.start[kept],
     )
-    # A scorer may ask whether the data has types at all, and every chunk must give the same answer.
-    typed = (
-        [dataset.entities.types.index(type_)]
-        if (type_ := next(filter(None, dataset.entities.types), ""))
-        else []
-    )
-    entities = np.unique(np.concatenate([part.pairs.head, part.pairs.tail, np.array(typed, np.int32)]))
+    entities = distinct(np.append(part.pairs.head, part.pairs.tail))
     head, tail = (entities.searchsorted(side).astype(np.int32) for side in (part.pairs.head, part.pairs.tail))
     return Dataset(
-        dataset.entities.take(entities),
+        replace(dataset.entities, aliases=[], proposed=[]).take(entities),
         dataset.relations,
         sentences,
         replace(part.rows, sentence=sentence.astype(np.int32)),

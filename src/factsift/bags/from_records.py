@@ -7,7 +7,7 @@ from typing import TypedDict
 import numpy as np
 import polars as pl
 
-from factsift.arrays import Array, offsets_of
+from factsift.arrays import Array, distinct_rows, offsets_of
 from factsift.bags.grouping import group_by_pair
 from factsift.formats.layouts.recognition import READERS
 from factsift.formats.layouts.rel2id import name_labels
@@ -43,22 +43,22 @@ def read_layout(source: Source, layout: str, options: RecordOptions) -> Dataset:
         entities, head, tail = _entities_of(table)
         sentences, rows = _sentences_of(table, unit, document=Path(str(origin.source)).name)
 
-        distinct, row = _number_distinct(
+        kept, row = _number_distinct(
             table.select(*SPAN_COLUMNS, sentence=rows.sentence, head=head, tail=tail)
         )
-        pairs, order = group_by_pair(head[distinct], tail[distinct])
+        pairs, order = group_by_pair(head[kept], tail[kept])
         relations, labelled, relation = _labels_of(table["labels"], na)
         records = np.column_stack(
             [table["record"].to_numpy()[labelled], np.argsort(order)[row[labelled]], relation]
         )
         facts = np.column_stack([head[labelled], relation, tail[labelled]])[relation > 0]
-        facts = np.unique(facts, axis=0).astype(np.int32)
-    if n_repeated := table["record"].n_unique() - table["record"].gather(distinct).n_unique():
+        facts = distinct_rows(facts).astype(np.int32)
+    if n_repeated := table["record"].n_unique() - table["record"].gather(kept).n_unique():
         tally.count("records that share a row with an earlier one", n_repeated)
     tally.count("sentences", len(sentences))
     tally.count("pairs", len(pairs))
     tally.count("facts", len(facts))
-    rows = rows.take(distinct[order])
+    rows = rows.take(kept[order])
     return Dataset(entities, relations, sentences, rows, pairs, facts, records.astype(np.int32), tally)
 
 

@@ -8,14 +8,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from factsift.arrays import Array, blocks, gather_parts, joined_keys, mix_bits
+from factsift.arrays import Array, blocks, gather_parts, joined_keys, mix_bits, run_starts
 from factsift.bags.shard import AlignedShard
 from factsift.errors import InputError
 from factsift.mentions.census import Census, without_unused
 from factsift.records import Entities, Pairs, Rows, Sentences, Texts
 from factsift.tally import Tally
 from factsift.work.scratch import Scratch
-from factsift.work.sorting import first_occurrences, run_starts, sorted_places
+from factsift.work.sorting import first_occurrences, sorted_places
 
 MAX_SENTENCES = 2**31 - 1
 

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 import polars as pl
 
+from factsift.arrays import distinct
 from factsift.bags.split import pair_keys
 from factsift.records import Dataset, plain_spelling
 
@@ -31,7 +32,7 @@ def _contents(dataset: Dataset) -> dict[str, list[Hashable]]:
             for pair, relation in dataset.labels.tolist()
         ],
         # Without spaces and case, since two layouts may tokenize one sentence differently.
-        "sentences": [hash("".join(text[i].lower().split())) for i in np.unique(dataset.rows.sentence)],
+        "sentences": [hash("".join(text[i].lower().split())) for i in distinct(dataset.rows.sentence)],
         "entities": [ids[entity] for entity in np.union1d(pairs.head, pairs.tail)],
         "relations": [relations[relation] for relation in np.unique(dataset.labels[:, 1])],
     }

@@ -9,11 +9,14 @@ import polars as pl
 
 from factsift.arrays import Array
 from factsift.bags.pairing import closest_pairs, sentences_with_pairs
+from factsift.formats.documents import Document
 from factsift.formats.shards import Shard
 from factsift.mentions.census import Findings
-from factsift.mentions.corpus import Marked, Search
+from factsift.mentions.corpus import Search
+from factsift.mentions.mention import Mention
 from factsift.records import Sentences, Texts
 from factsift.tally import Tally
+from factsift.text.languages import Language, language_of
 from factsift.text.tokens import tokenize
 from factsift.work.fingerprints import text_key
 from factsift.work.packing import pack, unpack
@@ -61,26 +64,34 @@ class AlignedShard:
 def align_shard(search: Search, shard: Shard) -> bytes:
     """A packed `AlignedShard`."""
     tally = Tally()
-    mentions, collector = search.start(tally), _Collector(tally)
-    for marked in mentions.mark(shard.documents(tally)):
-        collector.add(marked)
+    mentions, collector = search.start(tally), _Collector(search.sample.language, tally)
+    for document, own in mentions.mark(shard.documents(tally)):
+        collector.add(document, own)
     return collector.finish(mentions.findings()).pack()
 
 
 class _Collector:
     """Keeps the sentences that have a pair."""
 
-    def __init__(self, tally: Tally) -> None:
-        self._tally = tally
+    def __init__(self, expected: Language, tally: Tally) -> None:
+        self._expected, self._tally = expected, tally
+        tally.count("mentions", 0)
         self._texts: list[str] = []
         self._ids: list[str] = []
         self._keys, self._sizes = array("Q"), array("q")
         self._places = array("q")  # for each sentence: document, start
         self._couples = array("i")  # for each pair: sentence, then start, end and entity of both mentions
 
-    def add(self, marked: Marked) -> None:
-        document, language, mentions = marked
+    def add(self, document: Document, mentions: list[Mention]) -> None:
+        if mentions:
+            self._add_sentences(document, mentions)
+        self._ids.append(document.id)
+        self._keys.append(document.key())
+        self._sizes.extend((document.start == 0, len(document.text)))
+
+    def _add_sentences(self, document: Document, mentions: list[Mention]) -> None:
         self._tally.count("mentions", len(mentions))
+        language = language_of(document.text, self._expected)
         for start, end, inside in sentences_with_pairs(document.text, language, mentions, self._tally):
             pairs = closest_pairs(inside, self._tally)
             for first, second in pairs:
@@ -90,9 +101,6 @@ class _Collector:
             if pairs:
                 self._texts.append(document.text[start:end])
                 self._places.extend((len(self._ids), document.start + start))
-        self._ids.append(document.id)
-        self._keys.append(document.key())
-        self._sizes.extend((document.start == 0, len(document.text)))
 
     def finish(self, findings: Findings) -> AlignedShard:
         couples = np.array(self._couples, np.int32).reshape(-1, 7)

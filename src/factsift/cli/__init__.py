@@ -1,5 +1,6 @@
 """The command line: a thin skin over the Python verbs."""
 
+import gc
 import io
 import os
 import signal
@@ -45,12 +46,20 @@ def _silence() -> Iterator[None]:
         yield
 
 
+def run_as_program() -> int:
+    """`main`, in a process of its own. Searching torch's objects for garbage would take half a second."""
+    gc.set_threshold(100_000, 20, 20)
+    try:
+        return main()
+    finally:
+        gc.freeze()
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status: 2 for whatever the user can fix."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            errors="backslashreplace"
-        )  # a name that the terminal cannot show is no failure
+        # A name that the terminal cannot show is no failure.
+        sys.stdout.reconfigure(errors="backslashreplace")
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that staged files are removed
     try:
         with show_progress() if is_leader() else _silence():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from factsift.arrays import Array, offsets_of, owners_of, take_parts
+from factsift.arrays import Array, distinct_rows, offsets_of, owners_of, take_parts
 from factsift.evaluation.ranking import RankMetrics, average_precision, f1_of, rank_metrics
 from factsift.records import Dataset
 
@@ -26,7 +26,7 @@ class Gold:
     @classmethod
     def of_rows(cls, dataset: Dataset, relations: list[str]) -> Gold:
         if len(dataset.records):
-            labels = np.unique(dataset.records[dataset.records[:, 2] > 0, 1:], axis=0)
+            labels = distinct_rows(dataset.records[dataset.records[:, 2] > 0, 1:])
         else:
             rows, offsets = take_parts(dataset.pairs.offsets, dataset.labels[:, 0])
             labels = np.column_stack([rows, dataset.labels[owners_of(offsets), 1]])

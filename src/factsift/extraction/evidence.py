@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from factsift.arrays import BLOCK, Array, offsets_of, owners_of, runs_of, sizes_of, take_parts
+from factsift.arrays import BLOCK, Array, offsets_of, owners_of, run_starts, runs_of, sizes_of, take_parts
 from factsift.extraction.ranking import Ranked
 from factsift.records import Dataset, Texts
 
@@ -22,19 +22,18 @@ def facts_table(dataset: Dataset, row_scores: Array, relations: list[str], ranke
     pairs, chosen = ranked.pairs, ranked.relations
     ids, names = dataset.entities.ids, dataset.entities.names
     head, tail = dataset.pairs.head[pairs], dataset.pairs.tail[pairs]
-    evidence = pl.concat(
-        _evidence(dataset, row_scores, pairs[run], chosen[run]) for run in in_batches(dataset, pairs)
-    )
+    parts = [_evidence(dataset, row_scores, pairs[run], chosen[run]) for run in in_batches(dataset, pairs)]
+    evidence, document = parts[0] if len(parts) == 1 else map(pl.concat, zip(*parts, strict=True))
     return pl.DataFrame(
         {
             "head": _gather(ids, head),
-            "relation": pl.Series(relations).gather(chosen),
+            "relation": _gather(relations, chosen),
             "tail": _gather(ids, tail),
             "score": ranked.scores,
             "head_name": _gather(names, head),
             "tail_name": _gather(names, tail),
             "evidence": evidence,
-            "document": evidence.list.first().struct["document"],
+            "document": document,
             "new_entity": _new_entity(dataset.entities.proposed, head, tail),
         }
     )
@@ -42,11 +41,14 @@ def facts_table(dataset: Dataset, row_scores: Array, relations: list[str], ranke
 
 def _new_entity(proposed: list[int], head: Array, tail: Array) -> pl.Series:
     """Which side of each fact no table lists."""
-    sides = pl.Series([None, "head", "tail", "both"], dtype=pl.String)
-    return sides.gather(np.isin(head, proposed) + 2 * np.isin(tail, proposed))
+    sides = np.array([None, "head", "tail", "both"])
+    return pl.Series(sides[np.isin(head, proposed) + 2 * np.isin(tail, proposed)].tolist(), dtype=pl.String)
 
 
-def _evidence(dataset: Dataset, row_scores: Array, pairs: Array, chosen: Array) -> pl.Series:
+def _evidence(
+    dataset: Dataset, row_scores: Array, pairs: Array, chosen: Array
+) -> tuple[pl.Series, pl.Series]:
+    """For each fact a list of its best sentences, and the document of the first."""
     rows, offsets = take_parts(dataset.pairs.offsets, pairs)
     facts = owners_of(offsets)
     support = row_scores[rows, chosen[facts]]
@@ -61,10 +63,17 @@ def _evidence(dataset: Dataset, row_scores: Array, pairs: Array, chosen: Array) 
             "start": sentences.start[sentence],
             **dict(zip(("head_start", "head_end", "tail_start", "tail_end"), spans.T, strict=True)),
         }
-    ).to_struct("evidence")
-    return evidence.to_frame().group_by(pl.Series("fact", facts[best]), maintain_order=True).all()["evidence"]
+    )
+    starts = run_starts(facts[best])
+    documents = _gather(sentences.documents, sentences.document[sentence[starts]])
+    if evidence.is_empty():
+        return pl.Series(dtype=pl.List(pl.Struct(evidence.schema))), documents
+    whole = pl.lit(evidence.to_struct()).implode()
+    lists = whole.list.slice(pl.lit(starts), pl.lit(np.diff(starts, append=len(best))))
+    return pl.select(lists).to_series(), documents
 
 
 def _gather(texts: Texts | list[str], indices: Array) -> pl.Series:
-    distinct, places = np.unique(indices, return_inverse=True)
-    return pl.Series([texts[index] for index in distinct.tolist()], dtype=pl.String).gather(places)
+    places = indices.tolist()
+    found = {place: texts[place] for place in set(places)}
+    return pl.Series(list(map(found.__getitem__, places)), dtype=pl.String)

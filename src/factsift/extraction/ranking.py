@@ -87,5 +87,7 @@ def _judged(dataset: Dataset) -> Array:
 
 def _cells(dataset: Dataset, facts: Array, relations: list[str]) -> Array:
     """The pair and column of each of these facts, by pair. A relation that is not scored lands on NA."""
+    if not len(facts):
+        return np.empty((0, 2), np.int64)
     pairs, own_relations = dataset.locate(facts).T
     return np.column_stack([pairs, dataset.relation_numbers(relations)[own_relations]])

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 import polars as pl
 
-from factsift.arrays import Array, owners_of
+from factsift.arrays import Array, distinct_rows, owners_of
 from factsift.errors import InputError, unknown_name
 from factsift.evaluation.held_out import Gold, with_sentences
 from factsift.evaluation.ranking import RankMetrics
@@ -64,7 +64,7 @@ class Evaluation:
         if self.level == "sentence":
             numbers = items
             if len(dataset.records):
-                numbers, items = np.unique(dataset.records[:, :2], axis=0).T
+                numbers, items = distinct_rows(dataset.records[:, :2]).T
             columns["row"], pairs = numbers.repeat(n_relations), owners_of(dataset.pairs.offsets)[items]
         ids = pl.Series(dataset.entities.ids, dtype=pl.String)
         return pl.DataFrame(

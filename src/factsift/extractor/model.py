@@ -103,6 +103,16 @@ class Model(StoredModel):
                 write_facts(facts, file)
         return Extraction(facts, dataset.tally)
 
+    def _note_missing_types(self, dataset: Dataset) -> None:
+        if self._has_types and not any(dataset.entities.types):
+            note(
+                "The model was trained with entity types and this data has none, which may lower its figures."
+            )
+
+    @cached_property
+    def _has_types(self) -> bool:
+        return any(self.entities.types)
+
     @cached_property
     def _remembered(self) -> Remembered:
         return Remembered(self.entities)
@@ -121,6 +131,7 @@ class Model(StoredModel):
         """Score labelled data. `seed` draws the sentences of One and Two; `predictions` names a file."""
         with optional_table(predictions, data) as file, computing(threads):
             dataset = bags_to_judge(open_data(data, **reading), level, sentences, seed)
+            self._note_missing_types(dataset)
             scores = self.scorer.score(dataset)
             n_trained = count_pairs_among(dataset, self.trained_pairs)
             chosen = scores.pairs if level == "pair" else scores.rows

@@ -1,7 +1,6 @@
 """The record that every corpus reader gives, and the cutting of long texts."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from factsift.work.fingerprints import text_key
@@ -17,8 +16,7 @@ class GivenMention(NamedTuple):
     type: str
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(NamedTuple):
     """A document, or one passage of a long one."""
 
     id: str
@@ -30,7 +28,18 @@ class Document:
 
     def key(self) -> int:
         """Equal for duplicates."""
-        return text_key(f"{(self.title, self.mentions)!r}{self.text}")
+        return text_key(f"{self.title!r}{self.mentions!r}{self.text}")
+
+
+def batches_of(documents: Iterable[Document], n_characters: int) -> Iterator[list[Document]]:
+    """Each has at least so much text, but for the last, which may be empty."""
+    batch, size = [], 0
+    for document in documents:
+        batch.append(document)
+        if (size := size + len(document.text)) >= n_characters:
+            yield batch
+            batch, size = [], 0
+    yield batch
 
 
 def passages(id_: str, title: str, pieces: Iterable[str]) -> Iterator[Document]:

@@ -14,6 +14,7 @@ from factsift.errors import InputError
 
 TOO_DEEP = "nested too deeply, or a number is too long"
 
+_decode = json.JSONDecoder(strict=False).decode  # `json.loads` would make a decoder for each line
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -64,6 +65,8 @@ def as_text(value: Any) -> str:
 
 def as_offset(value: Any) -> int | None:
     """A whole number of a size that an offset can have, or None."""
+    if type(value) is int:  # most are, and the abstract classes below are slow
+        return value if abs(value) < 2**31 else None
     if isinstance(value, str) and value.isdecimal() and len(value) < 10:
         return int(value)
     whole = isinstance(value, Integral) or (isinstance(value, Real) and float(value).is_integer())
@@ -78,7 +81,7 @@ def as_list(value: Any) -> list[Any] | None:
 
 def parse_json_line(line: str, origin: Origin, number: int) -> Any:
     try:
-        return json.loads(line, strict=False)
+        return _decode(line)
     except (ValueError, RecursionError) as error:
         reason = TOO_DEEP
         if isinstance(error, json.JSONDecodeError):

@@ -9,7 +9,7 @@ from typing import Any
 
 from factsift.errors import InputError
 from factsift.formats.corpus_files import format_of, of_records, read_file
-from factsift.formats.documents import Document
+from factsift.formats.documents import Document, batches_of
 from factsift.formats.fields import Fields
 from factsift.formats.files import is_packed, open_bytes
 from factsift.formats.items import Origin
@@ -53,11 +53,14 @@ class Lines:
     size: int
     first_line: int
     reading: Reading
+    unpacked: bytes | None  # the range itself, if the file is compressed and so has no place to seek
 
     def documents(self, tally: Tally) -> Iterator[Document]:
-        with open_bytes(self.path) as stream:
-            stream.seek(self.start)
-            part: Any = io.BufferedReader(io.BytesIO(stream.read(self.size)))
+        if (content := self.unpacked) is None:
+            with open_bytes(self.path) as stream:
+                stream.seek(self.start)
+                content = stream.read(self.size)
+        part: Any = io.BufferedReader(io.BytesIO(content))
         records = read_json_lines(part, self.path, self.reading.encoding, self.first_line)
         fields = Fields(self.reading.text_column, tally)
         return with_text(of_records(records, self.name, Origin(self.path), fields), tally)
@@ -67,7 +70,7 @@ class Lines:
 class Documents:
     """Documents that had to be read in order, and what their reader counted."""
 
-    read: tuple[Document, ...]
+    read: list[Document]
     counted: Tally
 
     def documents(self, tally: Tally) -> Iterator[Document]:
@@ -89,13 +92,14 @@ def with_text(documents: Iterable[Document], tally: Tally) -> Iterator[Document]
 def cut_file(path: Path, name: str, reading: Reading) -> Iterator[tuple[Shard, int]]:
     """The shards of one large file, each with its size."""
     with open_bytes(path) as stream:
-        if _can_seek_lines(stream, path, reading.encoding):
+        if _has_json_lines(stream, path, reading.encoding):
             start, line = 0, 1
             while block := stream.read(SHARD) + stream.readline(4 * MAX_LINE):
                 if not block.endswith(b"\n") and stream.peek(1):
                     problem = f"a line has more than {MAX_LINE:,} characters"
                     raise InputError(problem, "Split it into shorter lines", source=path)
-                yield Lines(path, name, start, len(block), line, reading), len(block)
+                unpacked = block if is_packed(stream) else None
+                yield Lines(path, name, start, len(block), line, reading, unpacked), len(block)
                 start, line = start + len(block), line + _count_lines(block)
             return
     tally = Tally()
@@ -104,19 +108,13 @@ def cut_file(path: Path, name: str, reading: Reading) -> Iterator[tuple[Shard, i
 
 def cut_stream(documents: Iterable[Document], tally: Tally) -> Iterator[tuple[Shard, int]]:
     """`tally` is the one that the reader of `documents` counts in."""
-    batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        if (size := size + len(document.text)) >= SHARD:
-            yield Documents(tuple(batch), tally.take()), size
-            batch, size = [], 0
-    yield Documents(tuple(batch), tally.take()), size
+    for batch in batches_of(documents, SHARD):
+        yield Documents(batch, tally.take()), sum(len(document.text) for document in batch)
 
 
-def _can_seek_lines(stream: io.BufferedReader, path: Path, encoding: str) -> bool:
+def _has_json_lines(stream: io.BufferedReader, path: Path, encoding: str) -> bool:
     return (
-        not is_packed(stream)
-        and format_of(stream, path, encoding) == "json"
+        format_of(stream, path, encoding) == "json"
         and not is_spread(opening_of(stream, encoding))
         and codecs.lookup(encoding).name == "utf-8"
         and (b"\n" in stream.peek() or b"\r" not in stream.peek())

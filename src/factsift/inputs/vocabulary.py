@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
-from factsift.arrays import Array, offsets_of, owners_of, take_parts
+from factsift.arrays import Array, distinct, offsets_of, owners_of, take_parts
 from factsift.inputs.spelling import Spelling, open_tokenizer, split_words
 from factsift.records import Dataset, Entities, Vectors
 from factsift.settings import Settings
@@ -34,11 +35,19 @@ class Vocabulary:
 
     @cached_property
     def _rows(self) -> dict[str, int]:
-        return {word: row for row, word in enumerate(self.words)}
+        return dict(zip(self.words, range(len(self.words)), strict=True))
 
     def look_up(self, tokens: Sequence[str]) -> Array:
-        rows = self._rows
-        return np.array([rows.get(token.lower()) or _shape(token) for token in tokens], np.int32)
+        # No step in Python for each token: a large dataset has hundreds of thousands.
+        rows = np.fromiter(
+            map(self._rows.get, map(str.lower, tokens), repeat(UNKNOWN)), np.int32, len(tokens)
+        )
+        unknown = np.flatnonzero(rows == UNKNOWN)
+        initials = _initials([tokens[place] for place in unknown.tolist()])
+        rows[unknown] = UNKNOWN_NUMBER * np.strings.isdigit(initials) + UNKNOWN_NAME * np.strings.isupper(
+            initials
+        )
+        return rows
 
     def spell(self, tokens: Sequence[str], case_marks: bool) -> Spelling:
         """First each of `words` as itself, then the tokens: their own row, their pieces' mean, and a mark."""
@@ -48,7 +57,7 @@ class Vocabulary:
             pieces, offsets = split_words(self.tokenizer, tuple(tokens))
         sizes, owners = np.diff(offsets), owners_of(offsets)
         whole = np.flatnonzero((own >= len(_SHAPES)) | (sizes == 0))
-        marks = np.array([_mark(token) for token in tokens] if case_marks else [], np.int32)
+        marks = _marks(tokens if case_marks else [])
         marked = np.flatnonzero(marks)
         entries = np.concatenate([np.arange(-n_words, 0), whole, marked, owners]) + n_words
         rows = np.concatenate([np.arange(n_words), own[whole], marks[marked], pieces + n_words])
@@ -62,8 +71,8 @@ class Vocabulary:
         """For each chosen entity the one word that stands for it, or -1 if there is none."""
         if settings.names not in _HAVE_STAND_INS:
             return np.full(chosen.shape, -1, np.int32)
-        distinct, places = np.unique(chosen, return_inverse=True)
-        words = (stand_in(entities, entity, settings) for entity in distinct.tolist())
+        used, places = np.unique(chosen, return_inverse=True)
+        words = (stand_in(entities, entity, settings) for entity in used.tolist())
         return np.array([self._rows.get(word, UNKNOWN_NAME) for word in words], np.int32)[places]
 
 
@@ -80,7 +89,7 @@ def stand_in(entities: Entities, entity: int, settings: Settings) -> str:
 def count_words(dataset: Dataset) -> Counter[str]:
     """How often each word, in lower case, occurs in the pairs' sentences."""
     sentences = dataset.sentences
-    tokens, _ = take_parts(sentences.offsets, np.unique(dataset.rows.sentence))
+    tokens, _ = take_parts(sentences.offsets, distinct(dataset.rows.sentence))
     counts: Counter[str] = Counter()
     for word, n in zip(sentences.words, np.bincount(sentences.tokens[tokens]).tolist(), strict=False):
         if n:
@@ -117,12 +126,17 @@ def start_words(
     return Vocabulary(new + given.words, given.tokenizer), table
 
 
-def _mark(token: str) -> int:
+def _marks(tokens: Sequence[str]) -> Array:
+    """For each token the row of its mark, or 0."""
     capital, capitals, digit = MARK_ROWS
-    if token[:1].isupper():
-        return capitals if len(token) > 1 and token.isupper() else capital
-    return digit if token[:1].isdigit() else 0
+    initials = _initials(tokens)
+    marks = capital * np.strings.isupper(initials) + digit * np.strings.isdigit(initials)
+    shouted = [
+        at for at in np.flatnonzero(marks == capital).tolist() if tokens[at].isupper() and tokens[at][1:]
+    ]
+    marks[shouted] = capitals
+    return marks
 
 
-def _shape(token: str) -> int:
-    return UNKNOWN_NUMBER if token[:1].isdigit() else UNKNOWN_NAME if token[:1].isupper() else UNKNOWN
+def _initials(tokens: Sequence[str]) -> Array:
+    return np.array(tokens, "U1")

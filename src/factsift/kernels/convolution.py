@@ -1,4 +1,4 @@
-"""Convolution and piecewise max pooling in one pass, and its gradient.
+"""Convolution, piecewise max pooling and tanh in one pass, and its gradient.
 
 A token is `[word vector, head position vector, tail position vector]`, and convolution is linear in it.
 So each distinct word and position is multiplied by the filters once, and a token costs only additions.
@@ -14,7 +14,7 @@ import numpy as np
 from numba import njit
 
 from factsift.arrays import Array
-from factsift.kernels.simd import LANES, fill, if_greater, kernel, load, store
+from factsift.kernels.simd import LANES, fill, if_greater, kernel, load, store, tanh
 
 Tables = tuple[Array, Array, Array]
 
@@ -92,7 +92,7 @@ def convolve_and_pool(
                             )
                     winner = if_greater(value, best, token - start, winner)
                     best = if_greater(value, best, value, best)
-                best = if_greater(winner, -1, best + load(bias, first), 0)
+                best = if_greater(winner, -1, tanh(best + load(bias, first)), 0)
                 if first + LANES <= width:
                     store(pooled, (row * n_pieces + piece) * width + first, best)
                     store(winners, (row * n_pieces + piece) * width + first, winner)
@@ -106,21 +106,24 @@ def convolve_and_pool(
 
 @kernel
 def pooled_gradients(
-    tables: Tables,
+    parts: Array,
     ids: Array,
     cuts: Array,
     filters: Array,
+    pooled: Array,
     winners: Array,
     pooled_gradient: Array,
     share: tuple[int, int],
-) -> tuple[Array, Array, Array, Array, Array]:
-    """The gradients of the three tables, the filters and the bias, from a share of the rows.
+) -> tuple[Array, Array, Array]:
+    """The gradients of `parts`, the filters and the bias, from a share of the rows.
 
-    Only the winners' windows are visited. `filters` is `(width, n_taps, padded token_width)`.
+    Only the winners' windows are visited. `filters` is `(width, n_taps, padded token_width)`. `parts` is the
+    three tables one below the other, each in its own columns of a padded token, and `ids` are rows of it.
+    So a token is the sum of three rows, and each of those gets the whole token's gradient.
     """
     width, n_taps, stride = filters.shape
     n_pieces, window = cuts.shape[1] - 1, n_taps * stride
-    gradients = (np.zeros_like(tables[0]), np.zeros_like(tables[1]), np.zeros_like(tables[2]))
+    part_gradient = aligned_zeros(parts.size)
     filter_gradient, bias_gradient = aligned_zeros(width * window), np.zeros(width, np.float32)
     longest = 0
     for row in range(share[0], share[1]):
@@ -134,16 +137,16 @@ def pooled_gradients(
             store(tokens, at, fill(0))
             store(token_gradient, at, fill(0))
         for token in range(length):
-            at = (token + n_taps // 2) * stride
-            for part in range(3):
-                _add(tokens[at:], tables[part][ids[start + token, part]], tables[part].shape[1])
-                at += tables[part].shape[1]
+            word, head, tail = _starts(ids, start + token, stride)
+            for i in range(0, stride, LANES):
+                vector = load(parts, word + i) + load(parts, head + i) + load(parts, tail + i)
+                store(tokens, (token + n_taps // 2) * stride + i, vector)
 
         for unit in range(width):
             # All pieces at once, so that the filter is read and its gradient written only once.
-            at0, slope0 = _winner(winners, pooled_gradient, row, 0, unit, stride)
-            at1, slope1 = _winner(winners, pooled_gradient, row, 1, unit, stride)
-            at2, slope2 = _winner(winners, pooled_gradient, row, 2, unit, stride)
+            at0, slope0 = _winner(pooled, winners, pooled_gradient, row, 0, unit, stride)
+            at1, slope1 = _winner(pooled, winners, pooled_gradient, row, 1, unit, stride)
+            at2, slope2 = _winner(pooled, winners, pooled_gradient, row, 2, unit, stride)
             bias_gradient[unit] += slope0 + slope1 + slope2
             for i in range(0, window, LANES):
                 own = unit * window + i
@@ -159,25 +162,24 @@ def pooled_gradients(
                 store(token_gradient, at2 + i, load(token_gradient, at2 + i) + weight * slope2)
 
         for token in range(length):
-            at = (token + n_taps // 2) * stride
-            for part in range(3):
-                _add(gradients[part][ids[start + token, part]], token_gradient[at:], tables[part].shape[1])
-                at += tables[part].shape[1]
-    return gradients[0], gradients[1], gradients[2], filter_gradient.reshape(filters.shape), bias_gradient
+            for at in _starts(ids, start + token, stride):
+                for i in range(0, stride, LANES):
+                    vector = load(token_gradient, (token + n_taps // 2) * stride + i)
+                    store(part_gradient, at + i, load(part_gradient, at + i) + vector)
+    return part_gradient.reshape(parts.shape), filter_gradient.reshape(filters.shape), bias_gradient
 
 
 @njit
-def _winner(winners: Array, gradient: Array, row: int, piece: int, unit: int, stride: int) -> tuple[int, Any]:
+def _starts(ids: Array, token: int, stride: int) -> tuple[int, int, int]:
+    return ids[token, 0] * stride, ids[token, 1] * stride, ids[token, 2] * stride
+
+
+@njit
+def _winner(
+    pooled: Array, winners: Array, gradient: Array, row: int, piece: int, unit: int, stride: int
+) -> tuple[int, Any]:
     """Where a winner's window starts, and its gradient: zero for a piece that is empty or does not exist."""
     if piece < winners.shape[1] and winners[row, piece, unit] >= 0:
-        return int(winners[row, piece, unit]) * stride, gradient[row, piece, unit]
+        through_tanh = np.float32(1) - pooled[row, piece, unit] * pooled[row, piece, unit]
+        return int(winners[row, piece, unit]) * stride, gradient[row, piece, unit] * through_tanh
     return 0, np.float32(0)
-
-
-@njit
-def _add(target: Array, source: Array, size: int) -> None:
-    whole = size - size % LANES
-    for i in range(0, whole, LANES):
-        store(target, i, load(target, i) + load(source, i))
-    for i in range(whole, size):
-        target[i] += source[i]

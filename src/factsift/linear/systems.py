@@ -35,8 +35,6 @@ class LinearScorer:
 
     def score(self, dataset: Dataset) -> Scores:
         """Scores for this scorer's relations, whatever the dataset's own words and relations."""
-        if self.recipe.given_types and not any(dataset.entities.types):
-            note("The model was trained with entity types and this data has none, so fewer features match.")
         features = feature_matrix(self.recipe.find(dataset), self.feature_keys, len(dataset.rows))
         return _system(self.system).score(self.weights, features, dataset.pairs.offsets)
 

@@ -3,30 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
-from factsift.formats.documents import Document
+from factsift.formats.documents import Document, batches_of
 from factsift.mentions.census import Findings
 from factsift.mentions.finder import MentionFinder
 from factsift.mentions.given import GivenMentions
 from factsift.mentions.lexicon import Lexicon
-from factsift.mentions.mention import Mention, Span
+from factsift.mentions.mention import Mention
 from factsift.mentions.register import Register
 from factsift.mentions.sample import Sample
 from factsift.mentions.taggers import Tagger, load_tagger
 from factsift.mentions.types import TypeGuesser
 from factsift.paths import stamps_in
 from factsift.tally import Tally
-from factsift.text.languages import Language, language_of
 from factsift.work.fingerprints import fingerprint
 
-_TAGGED_AT_ONCE = 200_000  # characters: enough sentences to fill batches of like length
-
-
-class Marked(NamedTuple):
-    document: Document
-    language: Language
-    mentions: list[Mention]
+# Characters. A tagger needs enough sentences to fill batches of like length, and a search stays in the cache.
+_TAGGED_AT_ONCE, _SEARCHED_AT_ONCE = 200_000, 4_000
 
 
 @dataclass
@@ -59,45 +52,32 @@ class ShardMentions:
     def __init__(
         self, lexicon: Lexicon, sample: Sample, tally: Tally, *, propose: bool, tagger: Tagger | None
     ) -> None:
-        self._register, self._sample, self._tagger = Register(lexicon), sample, tagger
+        self._register, self._tagger = Register(lexicon), tagger
         self._tally, self._proposes = tally, propose or tagger is not None
         self._finder = MentionFinder(
             lexicon, sample, tally, register=self._register if self._proposes else None
         )
         self._given, self._types = GivenMentions(self._register), TypeGuesser(lexicon.has_types)
 
-    def mark(self, documents: Iterator[Document]) -> Iterator[Marked]:
-        for document, tagged in self._tag(documents):
-            language = language_of(document.text, self._sample.language)
-            if document.mentions is not None:
-                mentions = self._given.take(document)
-            else:
-                mentions = self._finder.find(document, language, tagged)
+    def mark(self, documents: Iterator[Document]) -> Iterator[tuple[Document, list[Mention]]]:
+        for batch in batches_of(documents, _TAGGED_AT_ONCE if self._tagger else _SEARCHED_AT_ONCE):
+            bare = [document for document in batch if document.mentions is None]
+            tagged = (
+                self._tagger([document.text for document in bare]) if self._tagger else [None] * len(bare)
+            )
+            found = zip(self._finder.find(bare, tagged), tagged, strict=True)
+            for document in batch:
+                if document.mentions is not None:
+                    yield document, self._given.take(document)
+                    continue
+                mentions, spans = next(found)
                 if self._proposes:
-                    self._types.observe(document.text, mentions, tagged)
+                    self._types.observe(document.text, mentions, spans)
                     n_proposed = sum(mention.entity >= self._register.n_listed for mention in mentions)
                     self._tally.count("mentions of proposed entities", n_proposed)
-            yield Marked(document, language, mentions)
+                yield document, mentions
 
     def findings(self) -> Findings:
         """Once the documents are marked."""
         given = [(*seen, n) for seen, n in self._given.seen.items()]
         return Findings(self._register.new_ids, given, self._types.sightings())
-
-    def _tag(self, documents: Iterator[Document]) -> Iterator[tuple[Document, list[Span] | None]]:
-        if self._tagger is None:
-            yield from ((document, None) for document in documents)
-            return
-        for batch in _batches(documents):
-            spans = iter(self._tagger([document.text for document in batch if document.mentions is None]))
-            yield from ((document, next(spans) if document.mentions is None else None) for document in batch)
-
-
-def _batches(documents: Iterator[Document]) -> Iterator[list[Document]]:
-    batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        if (size := size + len(document.text)) >= _TAGGED_AT_ONCE:
-            yield batch
-            batch, size = [], 0
-    yield batch

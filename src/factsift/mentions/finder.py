@@ -1,5 +1,6 @@
 """The mentions of a document that comes without them."""
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from factsift.formats.documents import Document
@@ -13,7 +14,7 @@ from factsift.mentions.register import Register
 from factsift.mentions.sample import Sample
 from factsift.mentions.short_forms import resolve_short_forms
 from factsift.tally import Tally
-from factsift.text.languages import Language
+from factsift.text.languages import language_of
 
 
 class MentionFinder:
@@ -25,17 +26,25 @@ class MentionFinder:
     def __init__(self, lexicon: Lexicon, sample: Sample, tally: Tally, *, register: Register | None) -> None:
         self._lexicon, self._sample, self._tally, self._register = lexicon, sample, tally, register
 
-    def find(self, document: Document, language: Language, tagged: list[Span] | None = None) -> list[Mention]:
-        """In order, none overlapping. `tagged` are the names that a tagger has found in the text."""
-        # The title says who is meant, but states nothing. So it is matched, and its mentions are left out.
-        repeats_title = document.text[: len(document.title) + 2].partition("\n")[0].rstrip() == document.title
-        heading = "" if repeats_title or not document.title else f"{document.title}\n\n"
-        text, body = heading + document.text, len(document.title) if document.text != document.title else 0
-        matches, n_miscased = self._names.find(text)
+    def find(self, documents: list[Document], tagged: Sequence[list[Span] | None]) -> Iterator[list[Mention]]:
+        """For each document: in order, none overlapping. `tagged` are the names that a tagger has found."""
+        texts = list(map(_with_title, documents))
+        matches, n_miscased = self._names.find_in_each(texts)
         self._tally.drop("names in another letter case", n_miscased)
+        for document, text, own, spans in zip(documents, texts, matches, tagged, strict=True):
+            yield self._mentions(document, text, own, spans) if own or self._proposer else []
+
+    def _mentions(
+        self, document: Document, text: str, matches: list[Match], tagged: list[Span] | None
+    ) -> list[Mention]:
+        language = language_of(document.text, self._sample.language)
+        shift, body = (
+            len(text) - len(document.text),
+            len(document.title) if document.text != document.title else 0,
+        )
         context = Context(text, matches, language, self._sample)
         matches, pieces = self._whole_names(context, matches)
-        matches, shift = self._without_years(text, self._proper_names(context, matches)), len(heading)
+        matches = self._without_years(text, self._proper_names(context, matches))
         if self._proposer:
             shifted = (Span(start + shift, end + shift, label) for start, end, label in tagged or ())
             spans = self._proposer.guess(context) if tagged is None else shifted
@@ -121,6 +130,14 @@ class MentionFinder:
     @cached_property
     def _names(self) -> NameIndex:
         return self._lexicon.names(ignore_case=self._sample.is_lower_case)
+
+
+def _with_title(document: Document) -> str:
+    """The title says who is meant, but states nothing. So it is matched, and its mentions are left out."""
+    title, text = document.title, document.text
+    if not title or text[: len(title) + 2].partition("\n")[0].rstrip() == title:
+        return text
+    return f"{title}\n\n{text}"
 
 
 def _without(matches: list[Match], unwanted: list[Match]) -> list[Match]:

@@ -1,7 +1,9 @@
 """Finding the listed names in a text: whole words, the longest first, in a fitting letter case."""
 
 import re
+from bisect import bisect_right
 from functools import lru_cache
+from itertools import accumulate
 from unicodedata import normalize
 
 from ahocorasick_rs import AhoCorasick, Implementation
@@ -47,6 +49,17 @@ class NameIndex:
             lambda key, written: self._fitting_entities(self._keys[key], written)
         )
         self.look_up = lru_cache(1 << 16)(self._look_up)
+
+    def find_in_each(self, texts: list[str]) -> tuple[list[list[Match]], int]:
+        """`find` for many texts in one search, which is most of the time for short ones."""
+        matches, n_miscased = self.find("\n\n".join(texts))  # no name spans a blank line
+        starts, each = [0, *accumulate(len(text) + 2 for text in texts)], [list[Match]() for _ in texts]
+        for match in matches:
+            shift = starts[number := bisect_right(starts, match.start) - 1]
+            each[number].append(
+                Match(match.start - shift, match.end - shift, match.entities) if shift else match
+            )
+        return each, n_miscased
 
     def find(self, text: str) -> tuple[list[Match], int]:
         """The matches in order, none overlapping, and how many more failed only by their letter case."""

@@ -18,8 +18,8 @@ from factsift.records import Dataset, Scores
 from factsift.runtime import n_threads, spread
 from factsift.settings import Settings
 
-# The tokens of a batch, and the rows whose bags are pooled at once, when scoring.
-_BATCH_TOKENS = {"cpu": 20_000, "cuda": 400_000}
+_GPU_TOKENS = 400_000  # in a batch, when scoring
+# The fewest and the most rows whose bags are pooled at once.
 _POOLED_ROWS = {"cpu": (512, 16_384), "cuda": (32_768, 32_768)}
 
 
@@ -96,17 +96,21 @@ class Network(nn.Module):
             advance(end - start)
 
         with step("Scoring", len(rows)) as advance:
-            size = int(np.clip(len(rows) // (2 * n_threads()) + 1, *_POOLED_ROWS[self.table.device.type]))
+            fewest, most = _POOLED_ROWS[self.table.device.type]
+            size = min(max(len(rows) // (2 * n_threads()) + 1, fewest), most)
             spread(score_chunk, list(runs_of(offsets, size)))
         return Scores(pairs, rows, wording)
 
     def read(self, packer: Packer, rows: Array, reader: Callable[[Tensor], Tensor] = Tensor.detach) -> Tensor:
         """`reader` of the rows' sentence vectors, batch by batch, without dropout or gradients."""
-        self.eval()
+        if self.training:
+            self.eval()
         # The rows of a sentence share its words, and a transformer reads it once for all that a batch has.
         order = np.argsort(packer.dataset.rows.sentence[rows], kind="stable")
         with torch.no_grad():
-            batches = packer.batches(rows[order], _BATCH_TOKENS[self.table.device.type])
+            batches = packer.batches(
+                rows[order], self.encoder.batch_tokens if self.table.is_cpu else _GPU_TOKENS
+            )
             readings = torch.cat([reader(self.encode(packer.pack(batch))) for batch in batches])
         return readings.index_select(0, beside(np.argsort(order), readings))
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import regex
 
-from factsift.arrays import Array, offsets_of
+from factsift.arrays import Array, distinct, offsets_of
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc"
 """The scripts that put no spaces between words. Each of their characters is a token."""
@@ -29,7 +29,8 @@ class Tokens:
 def number_tokens(sentences: pl.Series) -> Tokens:
     """Number the words of sentences that are already lists of tokens."""
     sizes = sentences.list.len()
-    flat = sentences.filter(sizes > 0).explode().fill_null("")
+    flat = sentences.explode(empty_as_null=False, keep_nulls=False)
+    flat = flat.fill_null("") if flat.null_count() else flat
     words = flat.unique(maintain_order=True)
     tokens = flat.cast(pl.Enum(words)).to_physical().to_numpy().astype(np.int32)
     return Tokens(words.to_list(), tokens, offsets_of(sizes.to_numpy()))
@@ -45,13 +46,14 @@ def tokenize(texts: pl.Series, sentence: Array, edges: Array) -> tuple[Tokens, A
     # One number line for all texts, with a gap so that the end of one is not the start of the next.
     starts = offsets_of(lengths + 1)
     places = starts[sentence, None] + edges
-    cuts = np.unique(np.concatenate([starts[:-1], places.ravel()]))
+    cuts = distinct(np.concatenate([starts[:-1], places.ravel()]))
     owner = np.searchsorted(starts, cuts, side="right") - 1
-    pieces = texts.gather(owner).str.slice(
-        pl.Series(cuts - starts[owner]), pl.Series(np.diff(cuts, append=starts[-1]))
+    pieces = pl.DataFrame(
+        {"text": texts[owner], "start": cuts - starts[owner], "size": np.diff(cuts, append=starts[-1])}
     )
+    split = pl.col("text").str.slice(pl.col("start"), pl.col("size")).str.extract_all(_TOKEN)
     batches = (pieces.slice(start, _BATCH) for start in range(0, len(pieces) + 1, _BATCH))
-    found = number_tokens(pl.concat(batch.str.extract_all(_TOKEN) for batch in batches))
+    found = number_tokens(pl.concat(batch.select_seq(split).to_series() for batch in batches))
     offsets = found.offsets[np.searchsorted(cuts, starts)]
     token_edges = found.offsets[np.searchsorted(cuts, places)] - offsets[sentence, None]
     return Tokens(found.words, found.tokens, offsets), token_edges.astype(np.int32)

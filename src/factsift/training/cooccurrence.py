@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from factsift.arrays import owners_of, sizes_of, take_parts
+from factsift.arrays import distinct, owners_of, sizes_of, take_parts
 from factsift.records import Dataset, Vectors
 
 _REACH = 3  # words to either side. A neighbour weighs one over its distance, and its side matters
@@ -13,7 +13,7 @@ def count_vectors(dataset: Dataset, width: int, min_count: int) -> Vectors:
     """Unit vectors for the lower-case words of the pairs' sentences, the commonest first."""
     from scipy.sparse import csr_array
 
-    sentences, used = dataset.sentences, np.unique(dataset.rows.sentence)
+    sentences, used = dataset.sentences, distinct(dataset.rows.sentence)
     n_tokens = sizes_of(sentences.offsets, used).sum()
     places, offsets = take_parts(sentences.offsets, used[:: n_tokens // _MOST_TOKENS + 1])
     numbers: dict[str, int] = {}

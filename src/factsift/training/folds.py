@@ -12,6 +12,7 @@ from factsift.arrays import take_parts
 from factsift.bags.split import folds_of
 from factsift.errors import InputError
 from factsift.records import Dataset, Scores, StorableScorer
+from factsift.runtime import side_by_side
 from factsift.settings import Settings
 from factsift.training.data import hold_out, training_part
 from factsift.training.trainer import Trainer
@@ -53,9 +54,13 @@ def train_folds(trainer: Trainer, dataset: Dataset) -> FoldScorer:
         )
     # With a falling rate the last epoch is the one to keep, so no pairs are spent on choosing it.
     needs_dev = isinstance(settings, Settings) and not settings.falling_rate
-    scorers = []
-    for fold in range(N_FOLDS):
+
+    def train_fold(fold: int) -> StorableScorer:
         others = training_part(dataset, folds == fold)
         training, dev = hold_out(others) if needs_dev else (others, None)
-        scorers.append(trainer.fit(training, dev, f"Training fold {fold + 1} of {N_FOLDS}")[0])
-    return FoldScorer(scorers)
+        return trainer.fit(training, dev, f"Training fold {fold + 1} of {N_FOLDS}")[0]
+
+    numbers = range(N_FOLDS)
+    return FoldScorer(
+        side_by_side(train_fold, numbers) if trainer.leaves_cores_idle else [*map(train_fold, numbers)]
+    )

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from factsift.inputs.batch import Bags, Batch
 from factsift.nn.network import Network, spell
 from factsift.progress import step
 from factsift.records import Dataset, Vectors
-from factsift.runtime import place_among_processes, threads_for_torch
+from factsift.runtime import both, end_if_abandoned, place_among_processes, threads_for_torch
 from factsift.settings import Settings
 from factsift.training.checkpoints import Checkpoint
 from factsift.training.optimizer import Optimizer
@@ -100,15 +101,20 @@ def _train_epoch(
     n_steps = math.ceil(len(batches) / n_processes)
     network.seed_dropout(noise)
     network.train()
-    for number in range(n_steps):
-        rows, bags = batches[(number * n_processes + rank) % len(batches)]
-        batch = strategy.packer.pack(rows, noise)
+    own = [batches[(number * n_processes + rank) % len(batches)] for number in range(n_steps)]
+    batch = strategy.packer.pack(own[0][0], noise)
+    for number, (_, bags) in enumerate(own):
         entries = network.table_rows(batch).requires_grad_()
         total += _add_gradients(strategy, batch, bags, spell(batch, entries))
         if not math.isfinite(total):
             raise _diverged("loss", epoch)
-        optimizer.step(batch.words, entries.grad, (epoch + number / n_steps) / n_epochs, strategy.rate_factor)
+        done = (epoch + number / n_steps) / n_epochs
+        update = partial(optimizer.step, batch.words, entries.grad, done, strategy.rate_factor)
+        # The update leaves the other threads idle, so one of them packs the next batch meanwhile.
+        next_batch = partial(strategy.packer.pack, own[(number + 1) % n_steps][0], noise)
+        _, batch = both(update, next_batch)
         advance(1 / n_steps)
+        end_if_abandoned()
     strategy.end_epoch()
     # Max pooling passes over a NaN, so a finite loss does not prove finite weights.
     if not all(weight.sum().isfinite() for weight in network.state_dict().values()):
@@ -128,12 +134,13 @@ def _add_gradients(strategy: Strategy, batch: Batch, bags: Bags, words: Tensor) 
         loss.backward()
         return loss.item()
 
+    if not distance:
+        return learn(words)
     vectors = words.detach().requires_grad_()
     loss = learn(vectors)
     if vectors.grad is not None:  # a transformer has words of its own
-        if distance:
-            learn(vectors + distance * normalize(vectors.grad, dim=1))
-        words.backward(vectors.grad)
+        learn(vectors + distance * normalize(vectors.grad, dim=1))
+        (words * vectors.grad).sum().backward()  # given a gradient, `backward` would import sympy
     return loss
 
 

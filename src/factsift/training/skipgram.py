@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from factsift.arrays import owners_of
+from factsift.arrays import distinct, distinct_rows, owners_of
 from factsift.errors import import_extra
 from factsift.inputs.vocabulary import joined_name
 from factsift.progress import step
@@ -45,8 +45,8 @@ def word_lists(dataset: Dataset, joined: bool) -> list[list[str]]:
     if joined:
         spans = (rows.token_spans + sentences.offsets[rows.sentence, None]).reshape(-1, 2)
         entities = np.column_stack([pairs.head, pairs.tail])[owners_of(pairs.offsets)].ravel()
-        for start, end, entity in np.unique(np.column_stack([spans, entities]), axis=0).tolist():
+        for start, end, entity in distinct_rows(np.column_stack([spans, entities])).tolist():
             words[start:end] = ""
             words[start] = joined_name(dataset.entities.names[entity])
-    bounds = sentences.offsets[np.unique(rows.sentence)[:, None] + np.arange(2)]
+    bounds = sentences.offsets[distinct(rows.sentence)[:, None] + np.arange(2)]
     return [[word for word in words[start:end] if word] for start, end in bounds.tolist()]

@@ -1,6 +1,7 @@
 """The neural systems by name. To add one, write its module and enter it in a table here."""
 
 from dataclasses import dataclass, replace
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,7 @@ from factsift.training.strategies.soft_labels import SoftLabelStrategy
 from factsift.training.strategies.superbags import SuperbagStrategy
 
 PRETRAINED = "pretrained"
+_SEEDING = Lock()  # layers draw their first weights from a generator that all threads share
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class NeuralSystem:
         self, background: Background, table: Array, relations: list[str], settings: Settings, seed: int
     ) -> Network:
         attends = issubclass(self.encoder, self.method.word_attention)
-        with torch.random.fork_rng(devices=[]):
+        with _SEEDING, torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
             encoder = self.encoder(settings, background, word_attention=attends)
             selector = self.method.selector(encoder.width, len(relations), settings)

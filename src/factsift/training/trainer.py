@@ -11,7 +11,7 @@ from factsift.evaluation.held_out import Gold
 from factsift.nn.cascade import Cascade
 from factsift.nn.network import Network
 from factsift.records import Dataset, Scorer, StorableScorer, Vectors
-from factsift.runtime import n_threads
+from factsift.runtime import n_threads, place_among_processes
 from factsift.settings import Settings
 from factsift.training.loop import Epoch, train_network
 from factsift.training.recipe import Recipe
@@ -28,6 +28,13 @@ class Trainer:
     vectors: Vectors | None
     device: torch.device
     checkpoints: Path | None = None  # a folder for this recipe and data alone. Training goes on from it
+
+    @property
+    def leaves_cores_idle(self) -> bool:
+        """Whether trainings gain from running side by side: half of a small network's step is one core's."""
+        system = neural_systems().get(self.recipe.system)
+        is_alone = self.device.type == "cpu" and place_among_processes()[1] == 1
+        return is_alone and system is not None and not system.encoder.has_backbone
 
     def fit(self, dataset: Dataset, dev: Dataset | None, title: str) -> tuple[StorableScorer, list[Epoch]]:
         recipe = self.recipe

@@ -11,7 +11,7 @@ import polars as pl
 from factsift.formats.files import open_bytes
 from factsift.formats.items import as_list, as_offset, as_text
 from factsift.formats.layouts.source import Source
-from factsift.formats.layouts.table import COLUMNS, Record, Side, labels_of, table_of, texts_of
+from factsift.formats.layouts.table import Record, Side, labels_of, table_of, texts_of
 from factsift.formats.lines import MAX_LINE
 
 KEYS = {"h", "t", "text", "token", "relation", "anno_relation_list"}
@@ -31,7 +31,7 @@ _FIELDS = pl.Schema(
         "anno_relation_list": pl.List(pl.String),
     }
 )
-_BLOCK = 1 << 23
+_BLOCK = 1 << 21
 _MOST_NAMES_FOR_AN_ID = 20  # on average
 
 
@@ -67,17 +67,21 @@ def _read_plain_json(path: Path) -> pl.DataFrame | None:
                 lines = lines[[place for place, line in enumerate(block.split(b"\n")) if line.strip()]]
             if len(part) != len(lines):
                 return None
-            parts.append(part.with_columns(line=pl.Series(lines, dtype=pl.Int64)))
+            parts.append(part.select(_columns()).insert_column(0, pl.Series("line", lines, pl.Int64)))
             first += n_lines
-    fields: dict[str, pl.Expr] = {}
+    return pl.concat(parts).with_row_index("record")
+
+
+def _columns() -> list[pl.Expr]:
+    """`COLUMNS` but for the line, from `_FIELDS`."""
+    columns = [pl.col("text"), pl.col("token")]
     for side in "ht":
         entity = pl.col(side).struct
         span = pl.when(entity["pos"].list.len() == 2).then(entity["pos"])
-        fields |= {f"{side}_{field}": entity[field] for field in ("id", "name", "type")}
-        fields |= {f"{side}_start": span.list.first(), f"{side}_end": span.list.last()}
+        columns += [entity[field].alias(f"{side}_{field}") for field in ("id", "name", "type")]
+        columns += [span.list.first().alias(f"{side}_start"), span.list.last().alias(f"{side}_end")]
     relation = pl.when(pl.col("relation").str.strip_chars() != "").then(pl.concat_list("relation"))
-    table = pl.concat(parts).with_columns(**fields, labels=pl.coalesce("anno_relation_list", relation))
-    return table.select(COLUMNS.names()).with_row_index("record")
+    return [*columns, pl.coalesce("anno_relation_list", relation).alias("labels")]
 
 
 def _records(source: Source) -> Iterator[Record]:

@@ -20,6 +20,7 @@ class Encoder(nn.Module):
 
     defaults: ClassVar[Settings] = Settings()
     has_backbone: ClassVar[bool] = False
+    batch_tokens: ClassVar[int] = 20_000  # when scoring on a CPU
     width: int
 
     def __init__(self, settings: Settings) -> None:

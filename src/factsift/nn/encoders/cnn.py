@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from factsift.arrays import Array, owners_of
+from factsift.arrays import Array, offsets_of, owners_of
 from factsift.inputs.batch import Background, Batch
 from factsift.kernels.convolution import convolve_and_pool, pooled_gradients
 from factsift.kernels.simd import LANES, padded
@@ -17,6 +17,8 @@ from factsift.nn.segments import Segments, beside, has_kernels, raw
 from factsift.runtime import shares, spread
 from factsift.settings import Settings
 
+_WORTH_SHARING = 1_000  # tokens. Fewer are done before another thread has woken
+
 
 class CNNEncoder(Encoder):
     """A zero-padded convolution, the largest value of each filter over the sentence, and tanh.
@@ -25,6 +27,7 @@ class CNNEncoder(Encoder):
     """
 
     cut_columns: ClassVar[list[int]] = [0, 3]
+    batch_tokens = 50_000  # most of the work is for each distinct word, and a larger batch repeats more
 
     def __init__(self, settings: Settings, background: Background, *, word_attention: bool) -> None:
         super().__init__(settings)
@@ -38,13 +41,13 @@ class CNNEncoder(Encoder):
 
     def forward(self, batch: Batch, words: Tensor) -> Tensor:
         if self.query is not None:
-            pooled = attention_pool(self._convolve(batch, words), self._pieces(batch), self.query)
+            pooled = attention_pool(self._convolve(batch, words), self._pieces(batch), self.query).tanh()
         elif has_kernels(words):
             cuts = batch.cuts.take(self.cut_columns, 1)
             pooled = _ConvolveAndPool.apply(words, self.positions, self.filters, self.bias, batch.ids, cuts)
         else:
-            pooled = Segments(self._pieces(batch), words).max(self._convolve(batch, words))
-        return pooled.reshape(len(batch.cuts), -1).tanh()
+            pooled = Segments(self._pieces(batch), words).max(self._convolve(batch, words)).tanh()
+        return pooled.reshape(len(batch.cuts), -1)
 
     def word_weights(self, batch: Batch, words: Tensor) -> Tensor | None:
         if self.query is None:
@@ -84,20 +87,28 @@ class _ConvolveAndPool(torch.autograd.Function):
         weights = (tuple(range(-(window // 2), window // 2 + 1)), raw(blocks), raw(pad(bias, (0, spare))))
         inputs = ((raw(words), *raw(positions)), ids, cuts)
         pooled, winners = np.empty((2, len(cuts), cuts.shape[1] - 1, width), np.float32)
-        spread(
-            lambda share: convolve_and_pool(*inputs, *weights, share, pooled, winners), shares(len(blocks))
-        )
-        context.inputs, context.filters, context.winners = inputs, filters.detach(), winners
+        parts = shares(len(blocks)) if len(ids) >= _WORTH_SHARING else [(0, len(blocks))]
+        spread(lambda share: convolve_and_pool(*inputs, *weights, share, pooled, winners), parts)
+        context.inputs, context.filters, context.outputs = inputs, filters.detach(), (pooled, winners)
         return torch.from_numpy(pooled)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        token_width = context.filters.shape[2]
+        (tables, ids, cuts), token_width = context.inputs, context.filters.shape[2]
         filters = raw(pad(context.filters, (0, padded(token_width) - token_width)))
-        inputs = (*context.inputs, filters, context.winners, raw(gradient))
+        rows, columns = (
+            offsets_of(sizes).tolist() for sizes in zip(*(table.shape for table in tables), strict=True)
+        )
+        places = [np.s_[rows[i] : rows[i + 1], columns[i] : columns[i + 1]] for i in range(3)]
+        parts = torch.zeros(rows[-1], filters.shape[2]).numpy()  # torch starts it on a cache line
+        for table, place in zip(tables, places, strict=True):
+            parts[place] = table
+
+        inputs = parts, ids + np.int32(rows[:3]), cuts, filters, *context.outputs, raw(gradient)
         totals, *others = spread(lambda share: pooled_gradients(*inputs, share), shares(len(gradient)))
         for other in others:
-            for total, part in zip(totals, other, strict=True):
-                total += part
-        words, heads, tails, filter_gradient, bias = map(torch.from_numpy, totals)
-        return words, torch.stack([heads, tails]), filter_gradient[:, :, :token_width], bias, None, None
+            for total, own in zip(totals, other, strict=True):
+                total += own
+        part_gradient, filter_gradient, bias = map(torch.from_numpy, totals)
+        words, *positions = (part_gradient[place] for place in places)
+        return words, torch.stack(positions), filter_gradient[:, :, :token_width], bias, None, None

@@ -30,6 +30,7 @@ class TransformerEncoder(PCNNEncoder):
         word_width=96, dropout=0.3, word_dropout=0.05, learning_rate=0.001, fewest_epochs=2, max_bag_size=4
     )
     has_backbone = True
+    batch_tokens = 20_000
 
     def __init__(self, settings: Settings, background: Background, *, word_attention: bool) -> None:
         super().__init__(settings, background, word_attention=word_attention)

@@ -4,7 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from factsift.arrays import blocks
 from factsift.inputs.batch import Bags
+from factsift.nn.products import product
 from factsift.nn.segments import Segments, beside
 from factsift.nn.selectors.base import Selector, SentenceAttention
 from factsift.settings import Settings
@@ -31,7 +33,10 @@ class AttentionSelector(Selector):
         return self.classify(segments.weighted_sum(sentences, weights))
 
     def read(self, sentences: Tensor) -> Tensor:
-        return torch.stack([self.output(sentences), self._match(sentences)], 1)
+        weights = torch.cat([self.output.weight, self._queries()])  # one product reads the sentences once
+        readings = (sentences @ weights.T).view(len(sentences), 2, -1)
+        readings[:, 0] += self.output.bias
+        return readings
 
     def score_rows(self, readings: Tensor) -> Tensor:
         return readings[:, 0].softmax(1)
@@ -43,12 +48,10 @@ class AttentionSelector(Selector):
         scores = readings.new_empty(len(bags), n_relations)
         for size in np.unique(sizes):
             alike = np.flatnonzero(sizes == size)
-            for chosen in np.array_split(
-                alike, min(len(alike), 1 + len(alike) * n_relations**2 // _MAX_CELLS)
-            ):
-                logits, matches = readings[
-                    beside(bags.offsets[chosen, None] + np.arange(size), scores)
-                ].unbind(2)
+            for block in blocks(len(alike), _MAX_CELLS // n_relations**2 + 1):
+                chosen = alike[block]
+                rows = beside(bags.offsets[chosen, None] + np.arange(size), scores)
+                logits, matches = readings[rows].unbind(2)
                 if size == 1:
                     own = logits[:, 0].softmax(1)
                 else:
@@ -61,4 +64,7 @@ class AttentionSelector(Selector):
         return SentenceAttention(matches, matches.softmax(0))
 
     def _match(self, sentences: Tensor) -> Tensor:
-        return sentences @ (self.output.weight * self.diagonal).T
+        return product(sentences, self._queries(), training=self.training)
+
+    def _queries(self) -> Tensor:
+        return self.output.weight * self.diagonal

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from factsift.inputs.batch import Bags
 from factsift.nn.dropout import Dropout
+from factsift.nn.products import product
 from factsift.nn.segments import Segments
 from factsift.settings import Settings
 
@@ -39,7 +40,7 @@ class Selector(nn.Module):
 
     def classify(self, vectors: Tensor) -> Tensor:
         """The output layer, with dropout on its input (Yang, Eq. 15; Yuan, Eq. 2)."""
-        return self.output(self.dropout(vectors))
+        return product(self.dropout(vectors), self.output.weight, training=self.training) + self.output.bias
 
     def read(self, sentences: Tensor) -> Tensor:
         return self.output(sentences)

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from factsift.inputs.batch import Bags
+from factsift.nn.products import product
 from factsift.nn.segments import Segments, beside
 from factsift.nn.selectors.base import Selector, SentenceAttention
 from factsift.settings import Settings
@@ -38,7 +39,8 @@ class CrossRelationSelector(Selector):
     def similarities(self, vectors: Tensor) -> Tensor:
         """`(n, n_relations)` cosines."""
         lengths = torch.linalg.vecdot(vectors, vectors).clamp_min(1e-12).sqrt()
-        return vectors @ nn.functional.normalize(self.relations).T / lengths[:, None]
+        directions = nn.functional.normalize(self.relations)
+        return product(vectors, directions, training=self.training) / lengths[:, None]
 
     def attention(self, sentences: Tensor) -> SentenceAttention:
         similarities = self.similarities(sentences)

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from factsift.inputs.batch import Bags
+from factsift.nn.products import product
 from factsift.nn.segments import Segments, beside
 from factsift.nn.selectors.base import Selector
 from factsift.settings import Settings
@@ -36,11 +37,8 @@ class SiftSelector(Selector):
     def read(self, sentences: Tensor) -> Tensor:
         # One product for both judges: the first has zeros for the names.
         blind = nn.functional.pad(self.wording.weight, (0, self.settings.name_width))
-        weights, bias = (
-            torch.cat([blind, self.output.weight]),
-            torch.cat([self.wording.bias, self.output.bias]),
-        )
-        return torch.addmm(bias, sentences, weights.T).view(len(sentences), 2, -1)
+        logits = product(sentences, torch.cat([blind, self.output.weight]), training=self.training)
+        return logits.view(len(sentences), 2, -1) + torch.stack([self.wording.bias, self.output.bias])
 
     def score_rows(self, readings: Tensor) -> Tensor:
         return _blend(readings + _ROW_LIFT, self.settings.name_share)

@@ -7,7 +7,7 @@ import numpy as np
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from factsift.arrays import Array, offsets_of, owners_of, sample_parts, take_parts
+from factsift.arrays import Array, distinct, offsets_of, owners_of, sample_parts, take_parts
 from factsift.inputs.batch import Bags, Packer
 from factsift.nn.network import Network
 from factsift.nn.segments import beside
@@ -50,7 +50,7 @@ def bags_by_fact(dataset: Dataset) -> TrainingBags:
     if len(dataset.records):
         rows, labels = dataset.records[:, 1:].astype(np.int64).T
         n_relations, n_rows = len(dataset.relations), len(dataset.rows)
-        keys = np.unique((owners_of(pairs.offsets)[rows] * n_relations + labels) * n_rows + rows)
+        keys = distinct((owners_of(pairs.offsets)[rows] * n_relations + labels) * n_rows + rows)
         bags, sizes = np.unique(keys // n_rows, return_counts=True)
         return TrainingBags(keys % n_rows, offsets_of(sizes), bags % n_relations)
     unlabelled = np.setdiff1d(np.arange(len(pairs)), dataset.labels[:, 0])
