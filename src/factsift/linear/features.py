@@ -74,7 +74,10 @@ def frequent_keys(found: Occurrences, min_count: int) -> Array:
 
 def feature_matrix(found: Occurrences, keys: Array, n_rows: int) -> csr_array:
     """`(n_rows, n_features)` float32: 1 where a row has the feature with that one of the sorted `keys`."""
-    columns = np.searchsorted(keys, found.keys).clip(max=len(keys) - 1).astype(np.int32)
+    order, columns = np.argsort(found.keys), np.empty(len(found.keys), np.int32)
+    columns[order] = keys.searchsorted(found.keys[order]).clip(
+        max=len(keys) - 1
+    )  # in order, it stays in cache
     known = keys[columns] == found.keys
     # Booleans, so that a feature found twice in a row still counts once.
     entries = np.ones(known.sum(), bool), (found.rows[known], columns[known])

@@ -7,14 +7,12 @@ lacks, and cannot rescale the weights, without which a large corpus takes far mo
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.sparse import csr_array
-from scipy.special import log_softmax
 
 from factsift.arrays import Array
+from factsift.linear.lbfgs import minimize
 
 TYPICAL_VARIANCE = 0.03  # of p(1 - p), over examples and classes
-HISTORY = 5  # each remembered step costs two copies of the weights
 
 
 def fit_logistic(
@@ -31,28 +29,24 @@ def fit_logistic(
     `features` is `(n, n_features)`. `targets` is `(n, n_classes)`: the weight with which each example counts
     for each class. W and `start` are `(n_features, n_classes)` float32. There is no intercept.
     """
-    targets = targets.astype(np.float32)
-    totals = targets.sum(axis=1, keepdims=True)
-    shape, precision = (features.shape[1], targets.shape[1]), float(sigma) ** -2
+    labelled = csr_array(targets, dtype=np.float32).tocoo()
+    totals, precision = labelled.sum(axis=1)[:, None], float(sigma) ** -2
     # L-BFGS works on W / scale, whose curvature is about the same for rare and for common features.
     scale = (TYPICAL_VARIANCE * (features.power(2).T @ totals) + precision) ** -0.5
-
-    def unscale(point: Array) -> Array:
-        return point.reshape(shape).astype(np.float32) * scale
+    scaled, stiffness = csr_array(features * scale.T), precision * scale**2
+    shape = features.shape[1], targets.shape[1]
 
     def loss_and_gradient(point: Array) -> tuple[float, Array]:
-        weights = unscale(point)
-        log_p = log_softmax(features @ weights, axis=1)
-        loss = precision / 2 * np.square(weights).sum(dtype=float) - (targets * log_p).sum(dtype=float)
-        gradient = features.T @ (totals * np.exp(log_p) - targets) + precision * weights
-        return loss, (gradient * scale).ravel()
+        logits, pull = scaled @ point.reshape(shape), stiffness * point.reshape(shape)
+        logits -= logits.max(axis=1, keepdims=True)
+        fit = (labelled.data * logits[labelled.coords]).sum(dtype=float)
+        errors = np.exp(logits, out=logits)
+        mass = errors.sum(axis=1, keepdims=True)
+        errors *= totals / mass
+        errors[labelled.coords] -= labelled.data
+        prior = np.vecdot(pull, point.reshape(shape)).sum(dtype=float) / 2
+        pull += scaled.T @ errors
+        return prior + (totals * np.log(mass)).sum(dtype=float) - fit, pull.ravel()
 
-    result = minimize(
-        loss_and_gradient,
-        (np.zeros(shape) if start is None else start / scale).ravel().astype(float),
-        jac=True,
-        method="L-BFGS-B",
-        callback=lambda intermediate_result: advance(1),
-        options={"maxiter": max_iterations, "maxcor": HISTORY, "ftol": 1e-5},
-    )
-    return unscale(result.x)
+    first = np.zeros(shape, np.float32) if start is None else start / scale
+    return minimize(loss_and_gradient, first.ravel(), max_iterations, advance).reshape(shape) * scale

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import logsumexp, softmax
+from scipy.special import softmax
 
 from factsift.arrays import Array
 from factsift.linear.examples import Examples, Weights
@@ -29,11 +29,13 @@ def train(examples: Examples, settings: LinearSettings, rng: np.random.Generator
 
 def score(weights: Weights, features: csr_array, offsets: Array) -> Scores:
     """Only a pair's likeliest relation is output, with its probability as the score."""
-    logits = (pool_features(features, offsets) @ weights["weights"]).astype(float)
-    wins = logits.argmax(axis=1, keepdims=True) == np.arange(logits.shape[1])
+    logits = pool_features(features, offsets) @ weights["weights"]
+    bags, winners, pairs = np.arange(len(logits)), logits.argmax(axis=1), np.zeros_like(logits)
+    best, logits[bags, winners] = logits[bags, winners].astype(float), -np.inf
+    second = logits.max(axis=1)
+    others = second + np.log(np.exp(logits - second[:, None]).sum(axis=1, dtype=float))
     # -log(1 - p) from the logits, since p itself rounds to 1 for a large bag.
-    surprisal = logsumexp(logits, axis=1) - logsumexp(np.where(wins, -np.inf, logits), axis=1)
-    pairs = wins * unsaturated_probability(surprisal)[:, None]
+    pairs[bags, winners] = unsaturated_probability(np.logaddexp(0, best - others))
     return Scores(pairs=pairs, rows=softmax(features @ weights["weights"], axis=1))
 
 
