@@ -117,7 +117,7 @@ class Pairs:
         return len(self.head)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Dataset:
     """Bags of sentences with their distant labels."""
 
@@ -135,6 +135,9 @@ class Dataset:
     tally: Tally = field(default_factory=Tally)
     verdicts: Array = field(default_factory=lambda: np.empty((0, 4), np.int32))
     """`(n, 4)`: head, relation, tail, and 1 or 0, for what a person has judged. Never stored."""
+
+    def __repr__(self) -> str:
+        return f"Dataset(pairs={len(self.pairs)}, rows={len(self.rows)}, relations={len(self.relations) - 1})"
 
     @cached_property
     def labels(self) -> Array:

@@ -206,3 +206,13 @@ def test_a_review_file_is_read_back_whatever_its_evidence_holds(first, tmp_path)
     assert rows_of(sheet)[0]["evidence"] == 'A "b", c'
     fill(sheet, set())
     assert [verdict.key for verdict in read_verdicts(sheet)] == [key_of(*first[0].facts.row(0)[:3])]
+
+
+def test_calibrate_finds_the_runs_own_review_and_refuses_one_that_it_learned_from(toy_text, out):
+    fill(out / "review.csv", toy_text["hidden"])
+    with pytest.raises(fs.InputError, match="The run has one of that name"):
+        fs.calibrate(out, "review.csv")
+    assert "probability" in fs.calibrate(out).facts.columns
+    run(toy_text, out, verdicts=out / "review.csv", epochs=3)
+    with pytest.raises(fs.InputError, match=r"has learned from these verdicts.*review-2.csv"):
+        fs.calibrate(out, out / "review.csv")

@@ -112,7 +112,7 @@ def test_ctrl_c_leaves_the_earlier_output_whole(result, out, toy_text, monkeypat
         return {file: file.read_bytes() for file in files if file.is_file()}
 
     before = visible()
-    monkeypatch.setattr("factsift.api.run.save_dataset", interrupt)
+    monkeypatch.setattr("factsift.api.saved_run.save_dataset", interrupt)
     with pytest.raises(KeyboardInterrupt):
         run(toy_text, out=out, top=1, epochs=3)
     assert visible() == before
@@ -134,3 +134,29 @@ def test_a_relation_with_few_matches_is_listed_and_kept(toy_text):
 def test_one_fact_is_too_few():
     with pytest.raises(fs.InputError, match="Too few known facts"):
         fs.run(["Ada Quill was born in Lowmere."], [("Ada Quill", "born_in", "Lowmere")])
+
+
+def test_a_run_that_is_saved_later_has_the_same_files(result, out, tmp_path):
+    result.save(tmp_path)
+    for name in "facts.csv", "doubts.jsonl", "review.csv", "model/weights.safetensors":
+        assert (tmp_path / name).read_bytes() == (out / name).read_bytes()
+    assert result.table.write_csv() == (out / "facts.csv").read_text()
+
+
+def test_a_result_says_where_its_list_ends_and_why(result):
+    assert f"ends at the score {result.model.threshold:.2f}" in repr(result)
+    assert "--names proposed" in result.model.extract(["Nobody is here."], top=3).advice[0]
+
+
+def test_predict_answers_each_marked_sentence_in_order(result, record):
+    lines = [
+        record(f"{{h}} {wording} {{t}} in 1900 .") for wording in ("is mayor of", "never saw", "was born in")
+    ]
+    for line in lines:
+        del line["relation"]
+    found = result.model.predict([*lines, lines[0]])
+    assert found["relation"].to_list() == ["mayor_of", "NA", "born_in", "mayor_of"]
+    alone = {"text": "Ada Quill was born in Lowmere in 1900.", "h": {"pos": (0, 9)}, "t": {"pos": (22, 29)}}
+    assert result.model.predict(alone).row(0) == pytest.approx(found.row(2), abs=1e-5)
+    with pytest.raises(fs.InputError, match="outside the text, in item 2"):
+        result.model.predict([alone, alone | {"t": {"pos": (22, 99)}}])

@@ -80,7 +80,7 @@ def test_the_epochs_of_other_settings_are_not_used(plain, toy_text, tmp_path, mo
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("factsift.api.run.save_dataset", interrupt)
+        patch.setattr("factsift.api.saved_run.save_dataset", interrupt)
         run(toy_text, out=tmp_path, seed=1)
     run(toy_text, out=tmp_path)
     assert (tmp_path / "facts.csv").read_bytes() == plain[1]

@@ -7,11 +7,11 @@ from typing import Any
 import polars as pl
 
 from factsift.api.results import RESULT_FILES, read_learned, read_results, write_results
-from factsift.errors import OutputError, SettingsError
+from factsift.errors import InputError, OutputError, SettingsError
 from factsift.extraction.writing import optional_table, write_facts
+from factsift.extractor.fact_lists import FactList
 from factsift.output.staging import optional_folder
-from factsift.paths import as_path, stamp_of
-from factsift.report.notebook import facts_html
+from factsift.paths import as_path, is_path, stamp_of
 from factsift.review.calibration import answers_about, check_verdicts, reviewed_precision, unstated_share
 from factsift.review.estimation import Answers, longest_list, precision_of_top, probabilities
 from factsift.review.keys import keys_of
@@ -21,23 +21,19 @@ _FIGURES = "reviewed", "reviewed_precision", "unstated", "export"
 
 
 @dataclass(frozen=True)
-class Calibration:
+class Calibration(FactList):
     """`facts` has the run's facts with their `probability`. `metrics` is as in `metrics.json`.
 
     `export` has the longest list that meets the precision, if one was asked for.
     """
 
-    facts: pl.DataFrame
     metrics: dict[str, Any] = field(repr=False)
     export: pl.DataFrame | None = field(default=None, repr=False)
-
-    def _repr_html_(self) -> str:
-        return facts_html(self.facts)
 
 
 def calibrate(
     run: str | Path,
-    verdicts: Any,
+    verdicts: Any = None,
     *,
     precision: float | None = None,
     out: str | Path | None = None,
@@ -45,22 +41,31 @@ def calibrate(
 ) -> Calibration:
     """Estimate the precision of the run in the folder `run`, and update its files. Nothing is trained.
 
-    `verdicts` is a path, a list or a data frame. They replace those of any earlier call. The longest list
-    that meets `precision` goes to `out`, or else to a file such as `facts-0.9.csv` in the run's folder.
+    `verdicts` is a path, a list or a data frame, by default the run's own review file. They replace those of
+    any earlier call. The longest list that meets `precision` goes to `out`, or else to a file such as
+    `facts-0.9.csv` in the run's folder.
     """
     if precision is None and out is not None:
         raise SettingsError("out names the file for the list that meets a precision. Give precision too.")
     if precision is not None and not 0 < precision <= 1:
         raise SettingsError(f"precision must be above 0 and at most 1, such as 0.9, not {precision:g}.")
+    if not is_path(run):
+        raise SettingsError(
+            'calibrate needs the folder of a run. Write it first, with result.save("results").'
+        )
     folder = as_path(run)
     target = None if precision is None else out or folder / f"facts-{precision:g}.csv"
     facts, doubts, metrics = read_results(folder)
     stamp = stamp_of(folder / "metrics.json")
     facts = facts.drop("probability", strict=False)
     metrics = {name: figure for name, figure in metrics.items() if name not in _FIGURES}
-    review, given = metrics["review"], read_verdicts(verdicts, encoding)
+    review = metrics["review"]
+    verdicts = _review_file(verdicts, folder, review["file"])
+    given, learned = read_verdicts(verdicts, encoding), [verdict.key for verdict in read_learned(folder)]
     advice = f"review this run's draw, in its report.html or {review['file']}"
-    learned = [verdict.key for verdict in read_learned(folder)]
+    if learned and {verdict.key for verdict in given if verdict.verdict != "unsure"} <= set(learned):
+        problem = "this run has learned from these verdicts, so they cannot measure it"
+        raise given[0].origin.error(problem, f"For a new estimate, {advice}")
     check_verdicts(
         given, facts, doubts, learned, f"Correct or remove the row. If the file is another run's, {advice}"
     )
@@ -96,6 +101,16 @@ def calibrate(
         if stage:
             write_results(stage, facts, doubts, metrics, by_key)
     return Calibration(facts, metrics, export)
+
+
+def _review_file(verdicts: Any, folder: Path, own: str) -> Any:
+    if verdicts is None:
+        return folder / own
+    if is_path(verdicts) and not (path := as_path(verdicts)).exists() and (folder / path.name).is_file():
+        raise InputError(
+            "there is no such file", f"The run has one of that name: {folder / path.name}", source=path
+        )
+    return verdicts
 
 
 def _export(

@@ -8,7 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from factsift.api.run import RUN_FILES, Run, run
+from factsift.api.run import run
+from factsift.api.saved_run import RUN_FILES, Run, write_run
 from factsift.invented.generate import write_demo_inputs
 from factsift.output.staging import optional_folder
 
@@ -28,6 +29,6 @@ def demo(*, out: str | Path | None = None, **options: Any) -> Run:
         check = {"notice": NOTICE, "hidden_facts": len(hidden), "hidden_facts_found": n_found}
         result = replace(result, metrics=result.metrics | check)
         if folder and out is not None:
-            result.write(folder, Path(out))
+            write_run(result, folder, Path(out))
             shutil.copytree(scratch, folder / "input")
     return result

@@ -10,18 +10,15 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from factsift.arrays import sizes_of
 from factsift.bags import survey
 from factsift.bags.data import open_data
 from factsift.bags.from_records import RecordOptions
 from factsift.bags.overlap import OVERLAP, overlap_of
+from factsift.bags.survey import relation_table
 from factsift.errors import SettingsError
 from factsift.paths import as_path, is_path
 from factsift.records import Dataset
 from factsift.tally import Tally
-
-FEW_FACTS = 20
-"""A relation with fewer facts in the text is flagged as too rare to learn well."""
 
 _TABLES = ("relations", "samples", "unmatched_names", "frequent_names", "bag_sizes")
 
@@ -111,19 +108,6 @@ def _inspect_data(dataset: Dataset, name: str) -> Inspection:
         "largest bag": int(sizes.max(initial=0)),
     }
     return Inspection(name, summary, relation_table(dataset), dataset.tally, dataset)
-
-
-def relation_table(dataset: Dataset) -> pl.DataFrame:
-    """For each relation: its known facts, those whose pair is in the text, and those pairs' sentences."""
-    pairs, relations = dataset.labels.T
-    n_relations, offsets = len(dataset.relations), dataset.pairs.offsets
-    counts = {
-        "relation": dataset.relations,
-        "facts": np.bincount(dataset.facts[:, 1], minlength=n_relations),
-        "matched": np.bincount(relations, minlength=n_relations),
-        "sentences": np.bincount(relations, sizes_of(offsets, pairs), n_relations).astype(int),
-    }
-    return pl.DataFrame(counts)[1:].with_columns(too_few=pl.col("matched") < FEW_FACTS)
 
 
 def _inspect_model(source: Any, name: str) -> Inspection:

@@ -1,7 +1,7 @@
 """`run`: the whole job, from raw text and a knowledge base to ranked new facts."""
 
 import time
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -9,29 +9,25 @@ import numpy as np
 import polars as pl
 import torch
 
-from factsift.api.inspect import relation_table
-from factsift.api.results import LEARNED, RESULT_FILES, SHEET, read_learned, write_results
+from factsift.api.results import LEARNED, read_learned
+from factsift.api.saved_run import RUN_FILES, Run, write_run
 from factsift.arrays import Array
 from factsift.bags.align import require_matches
 from factsift.bags.sources import TextOptions, align_sources
-from factsift.bags.store import DATASET_FILES, save_dataset
+from factsift.bags.survey import advice_on_relations, relation_table
 from factsift.evaluation.ranking import Curve
 from factsift.extraction.evidence import facts_table, in_batches
 from factsift.extraction.figures import rank_known_facts
 from factsift.extraction.ranking import Ranked, Selection, rank_new_facts
-from factsift.extraction.writing import is_from_rdf, write_facts
+from factsift.extractor.fact_lists import advice_on
 from factsift.extractor.model import Model, score_dataset
-from factsift.extractor.storage import MODEL_FILES, write_model
 from factsift.extractor.word_weights import with_word_weights
-from factsift.output.receipts import spare_name
 from factsift.output.staging import optional_folder
 from factsift.paths import as_path
 from factsift.records import Dataset, Scores
-from factsift.report.notebook import facts_html
 from factsift.review.doubts import rank_doubts
 from factsift.review.learning import apply_verdicts
 from factsift.review.sampling import draw_review
-from factsift.review.sheet import write_doubts, write_sheet, write_verdicts
 from factsift.review.verdicts import read_verdicts
 from factsift.runtime import choose_device, computing, n_threads
 from factsift.training.config import Config
@@ -41,46 +37,7 @@ from factsift.training.recipe import Recipe, choose_recipe
 from factsift.training.resuming import resuming_trainer
 from factsift.work.job import Job, working
 
-# The review file is not among these: its name is chosen last, when it is known whether it was filled in.
-RUN_FILES = (
-    *RESULT_FILES,
-    "facts.nt",
-    "doubts.csv",
-    "doubts.jsonl",
-    *(f"model/{name}" for name in MODEL_FILES),
-    *(f"dataset/{name}" for name in DATASET_FILES),
-)
 _RELATION_CURVE_POINTS = 20
-
-
-@dataclass(frozen=True)
-class Run:
-    """`facts` has the new facts, best first, each with its `evidence`. `metrics` is as in `metrics.json`.
-
-    `doubts` has the known facts, those with the least support in the text first.
-    """
-
-    facts: pl.DataFrame
-    doubts: pl.DataFrame = field(repr=False)
-    metrics: dict[str, Any] = field(repr=False)
-    model: Model
-    dataset: Dataset = field(repr=False)
-
-    def write(self, stage: Path, out: Path) -> None:
-        """Write to `stage` the files that will move into `out`."""
-        review = self.metrics["review"]
-        review["file"] = spare_name(out / SHEET)
-        write_sheet(self.facts, review["facts"], stage / review["file"])
-        write_results(stage, self.facts, self.doubts, self.metrics)
-        if is_from_rdf(self.dataset.relations):
-            write_facts(self.facts, stage / "facts.nt")
-        write_doubts(self.doubts, stage / "doubts.csv")
-        write_facts(self.doubts, stage / "doubts.jsonl")
-        write_model(self.model, stage / "model")
-        save_dataset(self.dataset, stage / "dataset")
-
-    def _repr_html_(self) -> str:
-        return facts_html(self.facts)
 
 
 def run(
@@ -103,6 +60,12 @@ def run(
     **reading: Unpack[TextOptions],
 ) -> Run:
     """Learn from the facts of `kb`, and rank the facts that the corpus states and `kb` lacks.
+
+    `corpus` is a file or folder, a list of those, a list of texts or dicts, or a data frame. `kb` is a table
+    of head, relation and tail, and `entities` one of id and name: a file, a list of tuples or a data frame.
+    The other options are those of `factsift run --help`, with underscores. For example:
+
+        result = factsift.run("texts/", "facts.csv", top=1000, out="results")
 
     Every pair is scored by a model that never trained on it. The known facts, scored that way, are the dev
     set: they give the figures, and the threshold that ends the list unless `top` does.
@@ -142,11 +105,10 @@ def run(
             "review": asdict(draw_review(facts, doubts, seed)),
             "seconds": round(time.perf_counter() - start, 1),
         }
-        result = Run(facts, doubts, metrics, model, dataset)
+        advice = advice_on(dataset, len(facts), model.threshold, selection) + advice_on_relations(dataset)
+        result = Run(facts, advice, doubts, metrics, model, dataset, learned)
         if stage and out is not None:
-            result.write(stage, as_path(out))
-            if learned:
-                write_verdicts(learned, stage / LEARNED)
+            write_run(result, stage, as_path(out))
     return result
 
 

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from factsift.extractor.evaluation import Evaluation
-from factsift.extractor.model import Extraction, Model, load
+from factsift.extractor.fact_lists import Extraction
+from factsift.extractor.model import Model, load
 
 
 def evaluate(model: Model | str | Path, data: Any, *, device: str = "cpu", **options: Any) -> Evaluation:

@@ -59,7 +59,8 @@ def align_corpus(
         tally.count("proposed entities", len(entities.proposed))
     tally.count("sentences with a pair", len(sentences))
     tally.count("pairs", len(pairs))
-    tally.count("facts found in the text", len(dataset.labels))
+    if len(kb.facts):
+        tally.count("facts found in the text", len(dataset.labels))
     return dataset
 
 
@@ -76,9 +77,8 @@ def require_matches(dataset: Dataset) -> None:
         fix = "If those are ids, give their names with --entities, a table of id,name with the same ids"
     else:
         fix = "Check that the text spells them that way, and add other spellings as more rows of --entities"
-    if not dataset.tally.counts.get("mentions", 0) - dataset.tally.counts.get(
-        "mentions of proposed entities", 0
-    ):
+    counts = dataset.tally.counts
+    if counts.get("mentions", 0) == counts.get("mentions of proposed entities", 0):
         raise InputError(
             f"No name of the knowledge base is found in the text. It has names such as {names}", fix
         )

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypedDict, Unpack
 from factsift.bags.align import align_corpus
 from factsift.errors import InputError, SettingsError, unknown_name
 from factsift.formats.corpus import read_carried_facts
+from factsift.kb.headers import header_of_facts
 from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.mentions.lexicon import Lexicon
 from factsift.records import Dataset, Entities
@@ -21,6 +22,8 @@ class TextOptions(TypedDict, total=False):
     encoding: str
     table_encoding: str | None  # that of the facts and names, if it is not the corpus's
     text_column: str | None
+    fact_columns: str | Sequence[str] | None  # the titles of the head's, the relation's and the tail's column
+    head_column: str | None  # for a table of facts in which each other column is a relation
     relations: str | Sequence[str] | None  # those to learn
     names: Literal["listed", "proposed"] | None  # whether to look for names that no table lists, too
     tagger: str | None  # a spaCy pipeline or a Hugging Face token classifier
@@ -49,7 +52,7 @@ def align_sources(
 ) -> Dataset:
     for option in options:
         if option not in TextOptions.__annotations__:
-            raise unknown_name("option", option, TextOptions.__annotations__)
+            raise unknown_name("option", option, ["kb", "entities", *TextOptions.__annotations__])
     propose = _proposes(options.get("names"), entities, known)
     tally, encoding = Tally(), options.get("encoding", "utf-8")
     relations, table_encoding = options.get("relations"), options.get("table_encoding") or encoding
@@ -62,11 +65,17 @@ def align_sources(
         tally.add(counted)
     else:
         listed = known.entities if known else None
-        lexicon = Lexicon(
-            read_knowledge_base(
-                kb, entities, known=listed, relations=relations, encoding=table_encoding, tally=tally
-            )
+        header = header_of_facts(options.get("fact_columns"), options.get("head_column"))
+        base = read_knowledge_base(
+            kb,
+            entities,
+            known=listed,
+            header=header,
+            relations=relations,
+            encoding=table_encoding,
+            tally=tally,
         )
+        lexicon = Lexicon(base)
     reading = {"encoding": encoding, "text_column": options.get("text_column")}
     return align_corpus(corpus, lexicon, tally, job, tagger=options.get("tagger"), propose=propose, **reading)
 
@@ -74,8 +83,9 @@ def align_sources(
 def _own_facts(corpus: Any, encoding: str) -> list[tuple[str, str, str]]:
     if not (facts := read_carried_facts(corpus, encoding)):
         raise InputError(
-            "There are no known facts to learn from: only labelled PubTator and DocRED files carry their own",
-            "Give --kb a table of head,relation,tail, or an N-Triples or Turtle file",
+            "There are no known facts to learn from",
+            "Give --kb a table of head,relation,tail, or an N-Triples or Turtle file. "
+            "Only labelled PubTator and DocRED files carry their own",
         )
     return facts
 

@@ -68,9 +68,8 @@ def save_dataset(dataset: Dataset, folder: Path) -> None:
     for name, array in arrays.items():
         with (folder / f"{name}.npy").open("wb") as file:
             np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
-            file.write(
-                array.reshape(-1).view(np.uint8).data
-            )  # unlike `np.save`, this says when the disk is full
+            # Unlike `np.save`, this says when the disk is full.
+            file.write(array.reshape(-1).view(np.uint8).data)
 
 
 def load_dataset(folder: str | Path) -> Dataset:

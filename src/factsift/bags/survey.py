@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
-from factsift.arrays import Array, owners_of, take_parts
+from factsift.arrays import Array, owners_of, sizes_of, take_parts
 from factsift.records import Dataset
 from factsift.text.words import FUNCTION_WORDS
 
@@ -59,9 +59,8 @@ def frequent_names(dataset: Dataset) -> pl.DataFrame:
     chosen, rows = [], []
     for place in np.flatnonzero(counts >= _MANY_SENTENCES):
         own = mentions[starts[place] : starts[place] + counts[place] : counts[place] // _SPELLINGS_READ + 1]
-        spelling = Counter(dataset.sentences.text[sentence[i]][slice(*spans[i])] for i in own).most_common(1)[
-            0
-        ][0]
+        spellings = Counter(dataset.sentences.text[sentence[i]][slice(*spans[i])] for i in own)
+        spelling = max(spellings, key=spellings.__getitem__)
         # In capitals it is an abbreviation, such as "US".
         is_word = spelling.lower() in FUNCTION_WORDS and (len(spelling) == 1 or not spelling.isupper())
         if is_word or counts[place] >= many:
@@ -99,3 +98,34 @@ def bag_sizes(dataset: Dataset) -> pl.DataFrame:
         "rows": np.bincount(bins, sizes).astype(np.int64),
     }
     return pl.DataFrame(columns).filter(n_pairs > 0)
+
+
+FEW_FACTS = 20
+"""A relation with fewer facts in the text is flagged as too rare to learn well."""
+
+_NAMED = 30
+
+
+def relation_table(dataset: Dataset) -> pl.DataFrame:
+    """For each relation: its known facts, those whose pair is in the text, and those pairs' sentences."""
+    pairs, relations = dataset.labels.T
+    n_relations, offsets = len(dataset.relations), dataset.pairs.offsets
+    counts = {
+        "relation": dataset.relations,
+        "facts": np.bincount(dataset.facts[:, 1], minlength=n_relations),
+        "matched": np.bincount(relations, minlength=n_relations),
+        "sentences": np.bincount(relations, sizes_of(offsets, pairs), n_relations).astype(int),
+    }
+    return pl.DataFrame(counts)[1:].with_columns(too_few=pl.col("matched") < FEW_FACTS)
+
+
+def advice_on_relations(dataset: Dataset) -> list[str]:
+    rare = relation_table(dataset).filter("too_few").sort("matched", descending=True, maintain_order=True)
+    if rare.is_empty():
+        return []
+    named = [
+        f"{relation} ({n})" for relation, n in rare.select("relation", "matched").head(_NAMED).iter_rows()
+    ]
+    more = f" and {len(rare) - _NAMED} more" if len(rare) > _NAMED else ""
+    problem = f"Relations with too few facts in the text to learn well, which takes about {FEW_FACTS}"
+    return [f"{problem}: {', '.join(named)}{more}"]

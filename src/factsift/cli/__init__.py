@@ -19,6 +19,7 @@ app = App(
     name="factsift",
     help="Find the facts that your text states and your knowledge base lacks.",
     default_parameter=Parameter(negative=()),
+    help_format="plaintext",  # Markdown takes longer to import than all the rest
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
@@ -37,6 +38,12 @@ _COMMANDS: list[Callable[..., None]] = [
 ]
 for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
+app.register_install_completion_command()
+
+
+@app.command(name="help", show=False)
+def _help(*command: str) -> None:
+    app.help_print(command)
 
 
 @contextmanager

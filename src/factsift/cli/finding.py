@@ -74,7 +74,7 @@ def align(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Turn text and known facts into a labelled dataset."""
-    from factsift.api.inspect import relation_table  # here, so that --help does not wait for polars
+    from factsift.bags.survey import advice_on_relations
 
     dataset = fs.align(
         t.paths(corpus),
@@ -87,7 +87,7 @@ def align(
         **vars(text),
     )
     printing.print_counts(vars(dataset.tally))
-    printing.print_rare_relations(relation_table(dataset).to_dicts())
+    printing.print_advice(advice_on_relations(dataset))
     printing.say(f"Wrote {out}" + (f" and {jsonl}" if jsonl else ""))
 
 
@@ -137,4 +137,5 @@ def extract(
     )
     printing.print_counts(vars(result.tally))
     printing.print_facts(result.facts)
+    printing.print_advice(result.advice)
     printing.say(f"Wrote {out}")

@@ -41,10 +41,10 @@ Sentences = Annotated[
 @Parameter(name="*", group="Listing")
 @dataclass(frozen=True, kw_only=True)
 class Listing:
-    top: Annotated[int | None, Parameter(help="List the best N. Default: those above the dev threshold.")] = (
-        None
-    )
-    mirrors: Annotated[bool, Parameter(help="Also list facts that are a known fact read backwards.")] = False
+    top: Annotated[int | None, Parameter(help="List the best N. Default: to the dev threshold.")] = None
+    mirrors: Annotated[
+        bool, Parameter(help="Also list known facts read backwards, in a symmetric or inverse relation.")
+    ] = False
 
 
 @Parameter(name="*", group="Training")

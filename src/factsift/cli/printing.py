@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import polars as pl
 
-    from factsift.api.run import Run
+    from factsift.api.saved_run import Run
     from factsift.extractor.attention import AttentionView
     from factsift.extractor.model import Model
 
@@ -36,10 +36,10 @@ def print_run(result: Run, out: Path | None) -> None:
     if "notice" in metrics:
         show(metrics["notice"])
     print_counts(metrics)
-    print_rare_relations(metrics["relations"])
     show(f"Dev, the known facts ranked by models that did not train on them: {_headline(metrics['dev'])}")
     show("A true new fact counts as an error there, so these figures understate the precision.")
     print_facts(result.facts)
+    print_advice(result.advice)
     if "hidden_facts" in metrics:
         show(
             f"The list has {metrics['hidden_facts_found']} of the {metrics['hidden_facts']} held-back facts."
@@ -50,7 +50,10 @@ def print_run(result: Run, out: Path | None) -> None:
         say(f"Wrote {out}: {lists}, doubts.csv, {sheet}, metrics.json, model/, dataset/")
         if sheet != "review.csv":
             say(f"This run's review is in {sheet}. Earlier ones are kept, for --verdicts to learn from.")
-        say(f"Open {out / 'report.html'}. Its Review tab finds out how far down the list you can trust.")
+        if result.learned:
+            say("The facts that you accepted now count as known, and are not listed. learned.csv has them.")
+        if len(result.facts):
+            say(f"Open {out / 'report.html'}. Its Review tab finds out how far down the list you can trust.")
 
 
 def print_training(model: Model) -> None:
@@ -77,9 +80,9 @@ def print_counts(tally: dict[str, Any], write: Callable[[str], None] = say) -> N
         write(f"Dropped {n:,}: {reason}" + (f" ({examples})" if examples else ""))
 
 
-def print_rare_relations(relations: list[dict[str, Any]]) -> None:
-    if rare := [f"{figure['relation']} ({figure['matched']})" for figure in relations if figure["too_few"]]:
-        say(f"Relations with too few facts in the text to learn well: {', '.join(rare)}")
+def print_advice(advice: list[str]) -> None:
+    for line in advice:
+        say(line)
 
 
 def print_caveats(figures: dict[str, Any], subject: str) -> None:
@@ -91,7 +94,7 @@ def print_caveats(figures: dict[str, Any], subject: str) -> None:
 
 def print_facts(facts: pl.DataFrame) -> None:
     if facts.is_empty():
-        show("No new facts. --top N lists the best N candidates, whatever their scores.")
+        show("No new facts.")
         return
     show(f"\n{len(facts):,} new facts. The best, with at most {SHOWN_ALIKE} of a relation:\n")
     first_of_sentence = facts["evidence"].list.first().struct["text"].is_first_distinct()

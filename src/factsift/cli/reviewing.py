@@ -5,7 +5,6 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import factsift as fs
-from factsift.cli import options as o
 from factsift.cli.printing import say, show
 
 
@@ -13,14 +12,17 @@ def calibrate(
     run: Annotated[str, Parameter(help="The folder that `run` wrote.")],
     /,
     *,
-    verdicts: Annotated[str, Parameter(help="The review file, filled in or saved from report.html.")],
+    verdicts: Annotated[
+        str | None,
+        Parameter(help="The file saved from report.html. Default: the run's review.csv, filled in."),
+    ] = None,
     precision: Annotated[
         float | None, Parameter(help="Export the longest list with this precision, such as 0.9.")
     ] = None,
     out: Annotated[
         str | None, Parameter(help="The file for that list. Default: facts-0.9.csv in the run's folder.")
     ] = None,
-    encoding: o.Encoding = "utf-8",
+    encoding: Annotated[str, Parameter(alias="--table-encoding", help="That of the review file.")] = "utf-8",
 ) -> None:
     """Estimate from your verdicts how far down the list you can trust."""
     metrics = fs.calibrate(run, verdicts, precision=precision, out=out, encoding=encoding).metrics

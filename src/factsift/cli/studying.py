@@ -13,6 +13,8 @@ from factsift.cli import printing
 from factsift.cli.inspection import print_inspection
 from factsift.output.staging import staged_file
 
+_SHOWN_DIFFERENCES = 6  # those of four systems
+
 
 def inspect(
     source: Annotated[
@@ -80,6 +82,8 @@ def compare(
         train, test, systems, out=out, dev=dev, seeds=seeds, level=level, sentences=sentences, **options
     )
     printing.show(result.markdown_table())
+    if 0 < len(result.differences) <= _SHOWN_DIFFERENCES:
+        printing.show(f"\n{result.markdown_differences()}")
     printing.print_caveats(result.runs[0], "The test data")
     for trial, reason in result.failures.items():
         printing.say(f"Failed: {trial}. {reason}")

@@ -38,6 +38,12 @@ class Text:
     text_column: Annotated[
         str | None, Parameter(help="The column or key that holds a document's text. Default: text.")
     ] = None
+    fact_columns: Annotated[
+        str | None, Parameter(help="The titles of the facts' columns, if unusual: HEAD,RELATION,TAIL.")
+    ] = None
+    head_column: Annotated[
+        str | None, Parameter(help="The column of heads, in a table where each other column is a relation.")
+    ] = None
     relations: Annotated[
         list[str] | None, Parameter(help="The relations to learn, with commas between. Default: all.")
     ] = None

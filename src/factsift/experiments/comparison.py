@@ -91,11 +91,14 @@ class Comparison:
         ]
         return _markdown(["System", "Seeds", *(name.upper() for name in figures), "Training, s"], rows)
 
-    def write(self, folder: Path) -> None:
+    def markdown_differences(self) -> str:
         gaps = [
             [first, second, f"{gap:+.3f}", f"{low:+.3f} to {high:+.3f}", f"{p_value:.3f}"]
             for first, second, gap, low, high, p_value in self.differences.iter_rows()
         ]
+        return _markdown(["First", "Second", "First less second", "95% interval", "p"], gaps)
+
+    def write(self, folder: Path) -> None:
         page = [
             "# Comparison",
             ", ".join(f"{name}: {value}" for name, value in self.protocol.items() if value),
@@ -103,7 +106,7 @@ class Comparison:
             *(f"Failed: {trial}. {reason}" for trial, reason in self.failures.items()),
             "![Precision-recall curves of each system's first seed](curves.svg)",
             "## Differences, by a paired bootstrap over pairs",
-            _markdown(["First", "Second", "First less second", "95% interval", "p"], gaps),
+            self.markdown_differences(),
         ]
         (folder / "results.md").write_text("\n\n".join(page) + "\n", "utf-8")
         tables = {"systems": self.table.to_dicts(), "differences": self.differences.to_dicts()}

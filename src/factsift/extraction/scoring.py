@@ -14,8 +14,11 @@ from factsift.work.fingerprints import fingerprint
 from factsift.work.job import Job, Task
 from factsift.work.packing import pack, unpack
 
-CHUNK = 100_000
-"""Rows. A larger bag is a chunk of its own. It is the same for any workers, and so are the scores."""
+CHUNK, CHUNK_SCORES = 100_000, 10_000_000
+"""The most rows, and rows times relations. A larger bag is a chunk of its own.
+
+The chunks are the same for any workers, and so are the scores.
+"""
 
 
 def score_in_chunks(scorer: Scorer, dataset: Dataset, job: Job, name: Callable[[], str]) -> Scores:
@@ -27,7 +30,7 @@ def score_in_chunks(scorer: Scorer, dataset: Dataset, job: Job, name: Callable[[
             (pairs.start, pairs.stop),
             offsets[pairs.stop] - offsets[pairs.start],
         )
-        for pairs in runs_of(offsets, CHUNK)
+        for pairs in runs_of(offsets, min(CHUNK, CHUNK_SCORES // n_relations))
     )
     spools = {part: job.scratch.spool(np.float32, n_relations) for part in ("pairs", "rows")}
     with step("Scoring", len(dataset.rows)) as advance:

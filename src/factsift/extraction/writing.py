@@ -53,12 +53,14 @@ def write_facts(facts: pl.DataFrame, path: Path) -> None:
         with open_output(path) as file:
             write_triples(facts.select("head", "relation", "tail").iter_rows(), file)
         return
-    if suffix_of(path) not in _EXACT:
-        best = pl.col("evidence").list.first().struct
-        # A table with a NUL character, which text from a PDF can have, would not be read back.
-        one_line = best["text"].str.replace_all(r"\s*[\r\n\x00][\s\x00]*", " ")
-        facts = facts.with_columns(evidence=one_line, document=best["document"])
-    write_table(facts, path)
+    write_table(facts if suffix_of(path) in _EXACT else with_best_sentence(facts), path)
+
+
+def with_best_sentence(facts: pl.DataFrame) -> pl.DataFrame:
+    best = pl.col("evidence").list.first().struct
+    # A table with a NUL character, which text from a PDF can have, would not be read back.
+    one_line = best["text"].str.replace_all(r"\s*[\r\n\x00][\s\x00]*", " ")
+    return facts.with_columns(evidence=one_line, document=best["document"])
 
 
 def is_from_rdf(relations: list[str]) -> bool:

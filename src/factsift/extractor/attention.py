@@ -104,9 +104,8 @@ def _superbag(network: Network, dataset: Dataset, pair: int, column: int, seed: 
         return None
     pairs, relations = dataset.labels.T
     others = pairs[(dataset.relation_numbers(network.relations)[relations] == column) & (pairs != pair)]
-    members = np.append(pair, np.random.default_rng(seed).permutation(others))[
-        : network.settings.superbag_size
-    ]
+    drawn = np.random.default_rng(seed).permutation(others)[: network.settings.superbag_size - 1]
+    members = np.append(pair, drawn)
     chosen = dataset.select(members)
     bags = Bags(chosen.pairs.offsets, np.full(len(members), column), np.array([0, len(members)]))
     vectors = network.read(network.packer(chosen), np.arange(len(chosen.rows)))

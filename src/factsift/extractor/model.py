@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Unpack
@@ -20,6 +19,8 @@ from factsift.extraction.scoring import score_in_chunks
 from factsift.extraction.writing import optional_table, write_facts, write_table
 from factsift.extractor.attention import AttentionView, find_pair, view_attention
 from factsift.extractor.evaluation import Evaluation, Level, SentenceChoice, bags_to_judge
+from factsift.extractor.fact_lists import Extraction, advice_on
+from factsift.extractor.prediction import predict_relations
 from factsift.extractor.storage import MODEL_FILES, StoredModel, read_model, write_model
 from factsift.nn.cascade import Cascade
 from factsift.nn.network import Network
@@ -27,23 +28,10 @@ from factsift.output.staging import staged_folder
 from factsift.paths import as_path, local_folder
 from factsift.progress import note
 from factsift.records import Dataset, Scores, StorableScorer
-from factsift.report.notebook import facts_html
 from factsift.runtime import choose_device, computing, n_threads
-from factsift.tally import Tally
 from factsift.training.folds import FoldScorer
 from factsift.work.fingerprints import fingerprint
 from factsift.work.job import Job, working
-
-
-@dataclass(frozen=True)
-class Extraction:
-    """`facts` has the new facts, best first, each with its `evidence`. `tally` counts what was read."""
-
-    facts: pl.DataFrame
-    tally: Tally = field(repr=False)
-
-    def _repr_html_(self) -> str:
-        return facts_html(self.facts)
 
 
 class Model(StoredModel):
@@ -101,7 +89,7 @@ class Model(StoredModel):
             facts = facts_table(dataset, scores.support, self.relations, ranked)
             if file:
                 write_facts(facts, file)
-        return Extraction(facts, dataset.tally)
+        return Extraction(facts, advice_on(dataset, len(facts), self.threshold, selection), dataset.tally)
 
     def _note_missing_types(self, dataset: Dataset) -> None:
         if self._has_types and not any(dataset.entities.types):
@@ -139,6 +127,15 @@ class Model(StoredModel):
             if file:
                 write_table(evaluation.predictions, file)
         return evaluation
+
+    def predict(self, records: Any, *, threads: int | None = None) -> pl.DataFrame:
+        """The likeliest relation of each sentence on its own, which may be NA: a row for each record.
+
+        `records` is an OpenNRE line, a list of them or a data frame, with no need for labels:
+        `{"text": "Ada left Lowmere", "h": {"pos": [0, 3]}, "t": {"pos": [9, 16]}}`.
+        """
+        with computing(threads):
+            return predict_relations(self.scorer, records)
 
     def attention(
         self,

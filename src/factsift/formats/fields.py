@@ -10,8 +10,9 @@ from factsift.errors import InputError
 from factsift.formats import docred, wikiextractor
 from factsift.formats.delimited import TOP, read_rows
 from factsift.formats.documents import Document, GivenMention, passages
+from factsift.formats.header import Header
 from factsift.formats.items import Origin, as_list, as_offset, as_text
-from factsift.formats.tables import Header, too_many_cells
+from factsift.formats.tables import too_many_cells
 from factsift.tally import Tally
 
 _LAYOUT = 'A document looks like {"id": "d1", "text": "Ada Quill left Lowmere."}'

@@ -12,6 +12,7 @@ MAX_DEPTH, MAX_MARKDOWN_DEPTH = 2_000, 100
 _HTML = re.compile(r"(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(\w+:.*\n(?:[\w\s#-].*\n)*?)---[ \t]*\n")
 _FRONT_TITLE = re.compile(r"^title:(.*)", re.MULTILINE)
+_ODD_SPACE = re.compile(r"[^\S ]")
 _UNSEEN = frozenset(("script", "style", "template", "noscript", "svg", "nav", "select", "rt", "rp"))
 _INLINE = frozenset(
     "a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q rb ruby s "  # noqa: SIM905
@@ -90,11 +91,11 @@ class _Page:
 
     def data(self, text: str) -> None:
         if place := self._open[-1] if self._open else "text":
-            (self._title if place == "title" else self._paragraphs[-1]).append(re.sub(r"\s+", " ", text))
+            (self._title if place == "title" else self._paragraphs[-1]).append(_ODD_SPACE.sub(" ", text))
 
     def close(self) -> tuple[str, str]:
-        texts = (re.sub(" +", " ", "".join(parts)).strip() for parts in self._paragraphs)
-        return "".join(self._title).strip(), "\n\n".join(filter(None, texts))
+        texts = (re.sub("  +", " ", "".join(parts)).strip() for parts in self._paragraphs)
+        return " ".join("".join(self._title).split()), "\n\n".join(filter(None, texts))
 
     def _break_at(self, tag: str) -> None:
         if tag not in _INLINE and tag not in _SEPARATORS and self._open[-1:] != [""]:

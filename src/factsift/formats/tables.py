@@ -1,8 +1,7 @@
 """Tables of text cells under a known header: CSV, spreadsheets, Parquet, JSON, lists and data frames."""
 
 import io
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,50 +12,18 @@ import polars as pl
 from factsift.formats.cells import cells_of_frame, cells_of_items, cells_of_rows, first_rows
 from factsift.formats.delimited import TOP, Row, read_rows
 from factsift.formats.files import open_bytes
+from factsift.formats.header import Header
 from factsift.formats.items import Origin
 from factsift.formats.json_values import looks_like_json, read_json_values
-from factsift.formats.lines import NAME_THE_ENCODING, decode_lines, opening_of
+from factsift.formats.lines import decode_lines, opening_of
 from factsift.formats.parquet import is_parquet, read_parquet
 from factsift.formats.workbook import WORKBOOKS, read_sheets
 from factsift.paths import as_path, is_path
 
-_NAME_THE_ENCODING = f"{NAME_THE_ENCODING} (with --table-encoding, if a corpus has another)"
-
-
-@dataclass(frozen=True)
-class Header:
-    """The columns that a kind of table has."""
-
-    role: str  # what to call a table that is no file
-    columns: Mapping[str, Sequence[str]]  # each column's other spellings
-    required: Sequence[str]
-
-    def places_in(self, cells: list[str]) -> list[int | None]:
-        """Where a header has each column."""
-        titles = list(map(_plain_title, cells))
-        spellings = (map(_plain_title, (column, *others)) for column, others in self.columns.items())
-        return [next((titles.index(title) for title in own if title in titles), None) for own in spellings]
-
-    def n_columns_in(self, cells: list[str]) -> int:
-        """How many of the columns a header has. 0 if it lacks one that is required, and so is no header."""
-        found = {name for name, at in zip(self.columns, self.places_in(cells), strict=True) if at is not None}
-        return len(found) if found.issuperset(self.required) else 0
-
-    def find_among(self, rows: Iterable[Row]) -> Row | None:
-        """The fullest, since a title can look like a header too."""
-        best = max(rows, key=lambda row: self.n_columns_in(row[1]), default=None)
-        return best if best and self.n_columns_in(best[1]) else None
-
-    def fit(self, rows: list[list[str]]) -> tuple[int, ...]:
-        """Greater for the delimiter that reveals a header, or else gives more rows enough columns."""
-        _, titles = self.find_among(enumerate(rows)) or (0, [])
-        return self.n_columns_in(titles), len(titles), sum(len(row) >= len(self.required) for row in rows)
-
-    def may_be_data(self, row: Row) -> bool:
-        """Whether the first row of a table is data, and not a header that lacks a column."""
-        number, cells = row
-        titled = number == 0 or any(cell.lower() in self.required for cell in cells)
-        return not titled and len(self.required) <= len(cells) <= len(self.columns)
+_NAME_THE_ENCODING = (
+    'Save it as "CSV UTF-8", or name its encoding with --table-encoding, such as cp1252 or utf-16. '
+    "--encoding would hold for the corpus too"
+)
 
 
 @dataclass(frozen=True)
@@ -101,23 +68,19 @@ def too_many_cells(n_expected: int, n_found: int, origin: Origin, number: int) -
     return origin.error(f"expected {n_expected} cells, found {n_found}", fix, number)
 
 
-def _plain_title(title: str) -> str:
-    return re.sub(r"[\W_]", "", title.lower())
-
-
 def _right_sheet(sheets: dict[str, pl.DataFrame], header: Header, origin: Origin) -> pl.DataFrame:
     cells = {name: cells_of_frame(sheet, named=False) for name, sheet in sheets.items()}
     fitting = [name for name in cells if header.find_among(first_rows(cells[name], TOP))] or list(cells)
     if len(fitting) > 1:
         raise origin.error(
             f"it is unclear which sheet holds {header.role}: {', '.join(fitting[:5])}",
-            f"Give just one of them the header {','.join(header.columns)}",
+            f"Give just one of them the header {','.join(header.titles or header.columns)}",
         )
     return cells[fitting[0]] if fitting else cells_of_rows([])
 
 
 def _table_of(cells: pl.DataFrame, header: Header, origin: Origin) -> Table:
-    fix = f"Give a table with the header {','.join(header.columns)}"
+    fix = header.fix or f"Give a table with the header {','.join(header.columns)}"
     top = first_rows(cells, TOP)
     titled = header.find_among(top[:1] if top and top[0][0] == 0 else top)
     places: Sequence[int | None]
@@ -129,7 +92,7 @@ def _table_of(cells: pl.DataFrame, header: Header, origin: Origin) -> Table:
         first = next((row for row in top if sum(map(bool, row[1])) > 1), None)
         if top and (first is None or not header.may_be_data(first)):
             number, found = first or top[0]
-            problem = f"found no known header, and the columns {str(found)[:80]}"
+            problem = f"found no known header, and the columns {str(found)[:120]}"
             raise origin.error(problem, fix, number or None)
         if first and not isinstance(origin.source, str):
             start = first[0]
@@ -137,13 +100,40 @@ def _table_of(cells: pl.DataFrame, header: Header, origin: Origin) -> Table:
     if len(beyond := cells.filter(pl.col("column") >= width)):
         number, found = first_rows(beyond, 1)[0]
         raise too_many_cells(width, len(found), origin, number)
-    frame = cells.select(pl.col("line").unique(maintain_order=True))
-    for name, place in zip(header.columns, places, strict=True):
-        own = cells.filter(pl.col("column").eq_missing(place)).select("line", pl.col("cell").alias(name))
-        frame = frame.join(own, "line", how="left", maintain_order="left").fill_null("")
-    if titled:  # files that were joined repeat it
-        named = zip(header.columns, places, strict=True)
-        frame = frame.remove(pl.col(name) == titles[at] for name, at in named if at is not None)
+    if titled and header.is_wide:
+        frame = _lengthened(cells, titles, places[0], list(header.columns))
+    else:
+        frame = cells.select(pl.col("line").unique(maintain_order=True))
+        for name, place in zip(header.columns, places, strict=True):
+            frame = frame.join(_column(cells, place, name), "line", "left", maintain_order="left").fill_null(
+                ""
+            )
+        if titled:  # files that were joined repeat it
+            named = zip(header.columns, places, strict=True)
+            frame = frame.remove(pl.col(name) == titles[at] for name, at in named if at is not None)
     if frame.is_empty():
         raise origin.error("the table is empty", fix)
     return Table(origin, frame, titled is not None)
+
+
+def _column(cells: pl.DataFrame, place: int | None, name: str) -> pl.DataFrame:
+    return cells.filter(pl.col("column").eq_missing(place)).select("line", pl.col("cell").alias(name))
+
+
+def _lengthened(cells: pl.DataFrame, titles: list[str], place: int | None, names: list[str]) -> pl.DataFrame:
+    """A row for each value in the other columns, and one for a line that has none. `;` parts values."""
+    key, title, value = names
+    column, cell = pl.col("column"), pl.col("cell")
+    values = (
+        cells.filter(column != place)
+        .select(
+            "line",
+            column.replace_strict(dict(enumerate(titles))).alias(title),
+            cell.str.extract_all(r"[^;\r\n]+").alias(value),
+        )
+        .explode(value)
+        .with_columns(pl.col(value).str.strip_chars())
+        .filter(pl.col(value) != "")
+    )
+    rows = _column(cells, place, key).join(values, "line", "full", coalesce=True, maintain_order="left_right")
+    return rows.fill_null("").remove(pl.col(key) == titles[place or 0])

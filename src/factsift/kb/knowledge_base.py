@@ -1,7 +1,7 @@
 """Facts and names, from the user's tables or graph to numbered entities and relations."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,35 +9,18 @@ import polars as pl
 
 from factsift.arrays import Array
 from factsift.formats.files import open_bytes
+from factsift.formats.header import Header
 from factsift.formats.items import Origin
 from factsift.formats.rdf import is_rdf, read_triples
-from factsift.formats.tables import Header, Table, parse_table, read_table
+from factsift.formats.tables import Table, parse_table, read_table
 from factsift.formats.workbook import WORKBOOKS
 from factsift.kb.graph import Graph, read_graph
+from factsift.kb.headers import FACTS, NAMES, in_order
 from factsift.kb.relations import Wanted, one_spelling, pick_relations
 from factsift.kb.roster import Roster
 from factsift.paths import as_path, is_path
 from factsift.records import NA, Entities
 from factsift.tally import Tally
-
-FACTS = Header(
-    "the facts",
-    {
-        "head": ["headid", "subject", "subjectid", "subj", "sub", "entity1", "source", "from"],
-        "relation": ["relationid", "predicate", "property", "relationship", "relationtype", "pred", "rel"],
-        "tail": ["tailid", "object", "objectid", "obj", "entity2", "target", "to"],
-    },
-    required=["head", "relation", "tail"],
-)
-NAMES = Header(
-    "the entities",
-    {
-        "id": ["entityid", "entity", "qid", "identifier"],
-        "name": ["entityname", "label", "title", "alias"],
-        "type": ["entitytype", "kind", "class", "category"],
-    },
-    required=["id", "name"],
-)
 
 
 @dataclass(frozen=True)
@@ -52,6 +35,7 @@ def read_knowledge_base(
     names: Any = None,
     *,
     known: Entities | None = None,
+    header: Header = FACTS,
     relations: Wanted = None,
     encoding: str = "utf-8",
     tally: Tally,
@@ -64,7 +48,7 @@ def read_knowledge_base(
     roster = Roster()
     listed, stated = (
         _read(names, NAMES, encoding, None, Tally()),
-        _read(facts, FACTS, encoding, relations, tally),
+        _read(facts, header, encoding, relations, tally),
     )
     if listed is not None:
         _add_names(listed.names if isinstance(listed, Graph) else listed, roster, tally)
@@ -78,8 +62,9 @@ def read_knowledge_base(
     tally.count("entities", len(roster))
     if n_named and known is None and n_unnamed:
         tally.count("entities known only by their id", n_unnamed)
-    tally.count("relations", len(learnt) - 1)
-    tally.count("facts", len(triples))
+    if stated is not None:
+        tally.count("relations", len(learnt) - 1)
+        tally.count("facts", len(triples))
     return KnowledgeBase(roster.entities(), learnt, np.array(triples, np.int32).reshape(-1, 3))
 
 
@@ -110,7 +95,7 @@ def _read_facts(
         table, picked = source.facts, source.picked
         spelling = {iri: iri for iri in table.frame["relation"].unique()}  # IRIs are exact
     else:
-        table = source if source.has_header or isinstance(source.origin.source, str) else _in_order(source)
+        table = source if source.has_header or isinstance(source.origin.source, str) else in_order(source)
         spelling = one_spelling(Counter(table.frame["relation"].to_list()))
         picked = pick_relations(wanted, {name: [] for name in spelling if name})
     facts: dict[tuple[int, str, int], None] = {}
@@ -135,26 +120,3 @@ def _read_facts(
     relations = [NA, *sorted({relation for _, relation, _ in facts})]
     numbers = {relation: number for number, relation in enumerate(relations)}
     return relations, [(head, numbers[relation], tail) for head, relation, tail in facts]
-
-
-def _in_order(table: Table) -> Table:
-    """A file with no header as head, relation, tail. The relation has few distinct values."""
-    cells = pl.col(*FACTS.columns)
-    distinct = (
-        table.frame.filter(pl.all_horizontal(cells != "")).select(cells.str.to_lowercase().n_unique()).row(0)
-    )
-    relation, runner_up, _ = sorted(range(3), key=distinct.__getitem__)
-    # The middle is the usual place, so any other needs a wide margin.
-    margin = 1 if relation == 1 else 2
-    if distinct[relation] == distinct[runner_up] or margin * distinct[relation] > distinct[runner_up]:
-        raise table.origin.error(
-            "there is no header, and it is unclear which column is the relation",
-            "Add a first line that gives the order, such as head,relation,tail",
-        )
-    head, tail = (column for column in range(3) if column != relation)
-    is_alone = (pl.col("relation") == "") & (pl.col("tail") == "")
-    ordered = (
-        pl.when(is_alone).then(pl.col(name)).otherwise(pl.nth(1 + place)).alias(name)
-        for name, place in zip(FACTS.columns, (head, relation, tail), strict=True)
-    )
-    return replace(table, frame=table.frame.with_columns(ordered))

@@ -21,6 +21,7 @@ from factsift.settings import Settings
 _GPU_TOKENS = 400_000  # in a batch, when scoring
 # The fewest and the most rows whose bags are pooled at once.
 _POOLED_ROWS = {"cpu": (512, 16_384), "cuda": (32_768, 32_768)}
+_POOLED_SCORES = 1_000_000
 
 
 class Network(nn.Module):
@@ -97,7 +98,7 @@ class Network(nn.Module):
 
         with step("Scoring", len(rows)) as advance:
             fewest, most = _POOLED_ROWS[self.table.device.type]
-            size = min(max(len(rows) // (2 * n_threads()) + 1, fewest), most)
+            size = max(min(len(rows) // (2 * n_threads()) + 1, most, _POOLED_SCORES // n_relations), fewest)
             spread(score_chunk, list(runs_of(offsets, size)))
         return Scores(pairs, rows, wording)
 

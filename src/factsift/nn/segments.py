@@ -63,9 +63,8 @@ class Segments:
 
     def mean(self, values: Tensor) -> Tensor:
         """`(n_items, width)` to `(n_segments, width)`."""
-        return self.weighted_sum(
-            values, 1 / self.repeat(beside(np.diff(self.offsets), values).to(values.dtype))
-        )
+        sizes = beside(np.diff(self.offsets), values).to(values.dtype)
+        return self.weighted_sum(values, 1 / self.repeat(sizes))
 
 
 class _WeightedSum(torch.autograd.Function):

@@ -45,9 +45,8 @@ def apply_verdicts(
     tally.drop("verdicts that are unsure", n_unsure)
     tally.drop("remembered verdicts on entities or relations that are not here", len(kept) - len(usable))
     # With its own place as its relation, each verdict that is found says which it is.
-    located = dataset.locate(np.column_stack([numbered[:, 0], np.arange(len(numbered)), numbered[:, 2]]))[
-        :, 1
-    ]
+    tagged = np.column_stack([numbered[:, 0], np.arange(len(numbered)), numbered[:, 2]])
+    located = dataset.locate(tagged)[:, 1]
     apart = [usable[at] for at in np.setdiff1d(np.arange(len(usable)), located)]
     places = [verdict.origin.place(verdict.line) for verdict in apart]
     tally.drop("verdicts on pairs that share no sentence", len(apart), examples=places)

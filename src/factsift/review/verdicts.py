@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from factsift.errors import InputError
+from factsift.formats.header import Header
 from factsift.formats.items import Origin
-from factsift.formats.tables import Header, Table, read_table
-from factsift.kb.knowledge_base import FACTS
+from factsift.formats.tables import Table, read_table
+from factsift.kb.headers import FACTS
 from factsift.review.keys import codes_in, entity_code, key_of, relation_code
 
 

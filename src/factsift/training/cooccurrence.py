@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from factsift.arrays import distinct, owners_of, sizes_of, take_parts
+from factsift.arrays import Array, distinct, owners_of, sizes_of, take_parts
 from factsift.records import Dataset, Vectors
 
 _REACH = 3  # words to either side. A neighbour weighs one over its distance, and its side matters
@@ -38,7 +38,7 @@ def count_vectors(dataset: Dataset, width: int, min_count: int) -> Vectors:
 
     basis = np.random.default_rng(0).standard_normal((n, width + 10), np.float32)
     for _ in range(3):
-        basis = np.linalg.qr(together @ (together.T @ basis))[0]
+        basis = _orthonormal(together @ (together.T @ basis))
     projected = together.T @ basis
     squares, axes = np.linalg.eigh(projected.T @ projected)
     found = basis @ (axes * squares.clip(0) ** 0.25)[:, -width:]
@@ -46,3 +46,11 @@ def count_vectors(dataset: Dataset, width: int, min_count: int) -> Vectors:
     table[:, : found.shape[1]] = found / np.linalg.norm(found, axis=1, keepdims=True).clip(1e-4)
     words = list(numbers)
     return Vectors([words[word] for word in kept.tolist()], table)
+
+
+def _orthonormal(columns: Array) -> Array:
+    """A basis of their span, by two products. A QR of so tall a matrix takes ten times as long."""
+    exact = columns.astype(float)
+    squares, axes = np.linalg.eigh(exact.T @ exact)
+    spans = squares > 1e-12 * squares[-1]
+    return (exact @ (axes[:, spans] / np.sqrt(squares[spans]))).astype(np.float32)

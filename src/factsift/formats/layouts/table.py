@@ -61,7 +61,7 @@ def lone_mention(sentence: str, name: str, type_: str, start: int | None, end: i
 
 def texts_of(value: Any) -> list[str] | None:
     items = as_list(value)
-    return None if items is None else [as_text(item) for item in items]
+    return None if items is None else list(map(as_text, items))
 
 
 def labels_of(value: Any) -> list[str] | None:

@@ -58,9 +58,8 @@ class RecurrentEncoder(Encoder):
                 self.rnn, tokens, schedule, torch.bfloat16 if use_bfloat16 else torch.float32
             )
         order = schedule.places[0]
-        states = self.rnn(PackedSequence(tokens[beside(order, tokens)], torch.from_numpy(schedule.sizes)))[
-            0
-        ].data
+        packed = PackedSequence(tokens[beside(order, tokens)], torch.from_numpy(schedule.sizes))
+        states = self.rnn(packed)[0].data
         return (states[:, : self.width] + states[:, self.width :])[beside(np.argsort(order), tokens)]
 
 

@@ -11,7 +11,7 @@ from factsift.nn.segments import Segments, beside
 from factsift.nn.selectors.base import Selector, SentenceAttention
 from factsift.settings import Settings
 
-_MAX_CELLS = 1 << 22  # of the (bags, query, relation) logits that scoring holds at once
+_MAX_CELLS = 1 << 18  # of the (bags, query, relation) logits that scoring holds at once, in the cache
 
 
 class AttentionSelector(Selector):

@@ -1,0 +1,85 @@
+"""Which columns of the user's tables hold what."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from factsift.errors import SettingsError
+from factsift.formats.header import Header
+from factsift.formats.tables import Table
+
+_NAME_THE_COLUMNS = (
+    "Name its columns with --fact-columns HEAD,RELATION,TAIL or, if each relation has a column of its own, "
+    "name that of the heads with --head-column. Or give it a first line such as head,relation,tail"
+)
+_MANY_ROWS = 10
+
+
+FACTS = Header(
+    "the facts",
+    {
+        "head": ["headid", "subject", "subjectid", "subj", "sub", "entity1", "source", "from"],
+        "relation": ["relationid", "predicate", "property", "relationship", "relationtype", "pred", "rel"],
+        "tail": ["tailid", "object", "objectid", "obj", "entity2", "target", "to"],
+    },
+    required=["head", "relation", "tail"],
+    fix=_NAME_THE_COLUMNS,
+)
+NAMES = Header(
+    "the entities",
+    {
+        "id": ["entityid", "entity", "qid", "identifier"],
+        "name": ["entityname", "label", "title", "alias"],
+        "type": ["entitytype", "kind", "class", "category"],
+    },
+    required=["id", "name"],
+)
+
+
+def header_of_facts(fact_columns: str | Sequence[str] | None, head_column: str | None) -> Header:
+    if fact_columns is not None and head_column is not None:
+        raise SettingsError("Give --fact-columns or --head-column, not both.")
+    if head_column is not None:
+        return replace(FACTS, titles=[head_column], fix="Give --head-column one of its columns' titles")
+    if fact_columns is None:
+        return FACTS
+    titles = fact_columns.split(",") if isinstance(fact_columns, str) else list(fact_columns)
+    if len(titles) != 3 or len({title.strip().lower() for title in titles} - {""}) != 3:
+        raise SettingsError(
+            "--fact-columns needs three titles: those of the head, the relation and the tail."
+        )
+    return replace(FACTS, titles=titles, fix="Give --fact-columns three of its columns' titles")
+
+
+def in_order(table: Table) -> Table:
+    """A file with no header as head, relation, tail. The relation has few distinct values."""
+    cells = pl.col(*FACTS.columns)
+    filled = table.frame.filter(pl.all_horizontal(cells != "")).select(cells)
+    distinct = filled.select(cells.str.to_lowercase().n_unique()).row(0)
+    relation, runner_up, _ = sorted(range(3), key=distinct.__getitem__)
+    # The middle is the usual place, so any other needs a wide margin.
+    margin = 1 if relation == 1 else 2
+    if distinct[relation] == distinct[runner_up] or margin * distinct[relation] > distinct[runner_up]:
+        problem = "there is no known header, and it is unclear which column is the relation"
+        raise table.origin.error(problem, _NAME_THE_COLUMNS)
+    if _opens_with_titles(filled, relation):
+        problem = (
+            f"it is unclear whether the first row is a fact or has titles: {', '.join(filled.row(0))[:80]}"
+        )
+        raise table.origin.error(problem, _NAME_THE_COLUMNS)
+    head, tail = (column for column in range(3) if column != relation)
+    is_alone = (pl.col("relation") == "") & (pl.col("tail") == "")
+    ordered = (
+        pl.when(is_alone).then(pl.col(name)).otherwise(pl.nth(1 + place)).alias(name)
+        for name, place in zip(FACTS.columns, (head, relation, tail), strict=True)
+    )
+    return replace(table, frame=table.frame.with_columns(ordered))
+
+
+def _opens_with_titles(rows: pl.DataFrame, relation: int) -> bool:
+    """A title is in its column once. A relation seldom is, unless others are too, and heads then recur."""
+    is_alone = rows.select(pl.all().is_unique())
+    if len(rows) < _MANY_ROWS or not all(is_alone.row(0)):
+        return False
+    return is_alone.to_series(relation).sum() == 1 or is_alone.to_series(0).all()
