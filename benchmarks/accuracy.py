@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from measuring import auroc, hidden_figures, hide_half, read_facts
+from judging import auroc, hidden_figures, hide_half, read_facts
 
 import factsift as fs
 

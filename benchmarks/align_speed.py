@@ -11,11 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from process_tree import measure
-
-SYLLABLES = [
-    first + vowel + last for first in "bcdfghjklmnprstvwz" for vowel in "aeiou" for last in ["", *"lnrs"]
-]
+from costs import cost_of_command
+from shapes import SYLLABLES
 
 
 def invented_names(n_names: int) -> Iterator[str]:
@@ -56,7 +53,9 @@ def main(data: Path, names: int, repeats: int) -> None:
             )
             # A new folder each time, or the finished shards would be used again.
             outs = (Path(scratch, f"{label} {repeat}") for repeat in range(repeats))
-            cost = min((measure([*arguments, "--out", out]) for out in outs), key=lambda cost: cost.seconds)
+            cost = min(
+                (cost_of_command([*arguments, "--out", out]) for out in outs), key=lambda cost: cost.seconds
+            )
             print(
                 f"{label}: {cost.seconds:.1f} s, {n_characters / cost.seconds / 1e6:.1f} million characters "
                 f"a second, {cost.megabytes:,.0f} MB",

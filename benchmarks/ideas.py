@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 import torch
-from measuring import among, hidden_figures, read_facts
+from judging import among, hidden_figures, read_facts
 
 import factsift as fs
 from factsift.bags.data import open_data

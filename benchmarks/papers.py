@@ -6,7 +6,7 @@ python benchmarks/papers.py DATA OUT [--sets gids nyt wikifb]
 import argparse
 from pathlib import Path
 
-from measuring import GLOVE
+from judging import GLOVE
 
 import factsift as fs
 

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from measuring import among, read_facts
+from judging import among, read_facts
 
 import factsift as fs
-from factsift.api.run import Run
+from factsift.api.saved_run import Run
 from factsift.evaluation.ranking import rank_metrics
 
 

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from measuring import Fact, among, auroc, read_facts, triples
+from judging import Fact, among, auroc, read_facts, triples
 
 import factsift as fs
-from factsift.api.run import Run
+from factsift.api.saved_run import Run
 from factsift.evaluation.ranking import rank_metrics
 from factsift.kb.mirrors import mirror_facts
 from factsift.records import Dataset
-from factsift.review.estimation import Sample, precision_of_top
+from factsift.review.estimation import Answers, precision_of_top
 from factsift.review.sampling import draw_places, draw_review
 
 PARTS = "precision", "doubts", "learning"
@@ -43,7 +43,7 @@ def measure_precision(first: Run, hidden: set[Fact], n_draws: int) -> None:
     truth = hits[:1000].mean()
     for n_facts in int((first.facts["score"] >= first.model.threshold).sum()), len(hits):
         draws = [draw_places(n_facts, np.random.default_rng(seed)) for seed in range(n_draws)]
-        shares = [precision_of_top(Sample(places, hits[places].astype(float)), 1000) for places in draws]
+        shares = [precision_of_top(Answers(places, hits[places].astype(float)), 1000) for places in draws]
         print(
             f"A list of {n_facts:,}: the top 1,000 have precision {truth:.3f}. Over {n_draws} draws the "
             f"estimate is off by {100 * np.mean([abs(s.estimate - truth) for s in shares]):.1f} points, and "

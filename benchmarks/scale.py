@@ -20,8 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measuring import Cost
-from process_tree import command_for, measure
+from costs import Cost, command_for, cost_of_command
 
 # At the end of a sentence or after "the", where a word seldom breaks a name.
 GAPS = re.compile(r"(?<=\w{4}|...[)\"])(?=[.!?](?:\s|$))|(?<=\w)(?=\n|$)|(?<= the)(?= [a-z])")
@@ -61,10 +60,10 @@ class Bench:
 
 
 def grow(bench: Bench, copies: int) -> None:
-    measure(["demo"])  # so that no kernel is compiled on the clock
+    cost_of_command(["demo"])  # so that no kernel is compiled on the clock
     costs: list[Cost] = []
     for n, corpus in (1, bench.corpus(1)), (copies, bench.corpus(copies)):
-        costs.append(cost := measure(bench.run(corpus, f"out-{len(costs)}")))
+        costs.append(cost := cost_of_command(bench.run(corpus, f"out-{len(costs)}")))
         counts = json.loads((bench.scratch / f"out-{len(costs) - 1}/metrics.json").read_bytes())["counts"]
         print(
             f"{n} x: {counts['characters']:,} characters, {counts['sentences with a pair']:,} sentences "
@@ -77,22 +76,22 @@ def grow(bench: Bench, copies: int) -> None:
 
 def kill(bench: Bench, copies: int, kills: int) -> None:
     corpus, draw = bench.corpus(copies), random.Random(0)
-    measure(["demo"])
-    whole = measure(bench.run(corpus, "alone")).seconds
+    cost_of_command(["demo"])
+    whole = cost_of_command(bench.run(corpus, "alone")).seconds
     print(f"Left alone: {whole:.1f} s")
     for number, share in enumerate([0.4, *(draw.random() for _ in range(kills))]):
         arguments = bench.run(corpus, f"killed-{number}")
         with started(command_for(arguments)) as process, suppress(subprocess.TimeoutExpired):
             process.wait(share * whole)
-        rest = measure(arguments).seconds / whole
+        rest = cost_of_command(arguments).seconds / whole
         bench.require_same(f"killed-{number}", f"Killed at {share:.0%}, finished in {rest:.0%}")
 
 
 def dask(bench: Bench, copies: int) -> None:
     corpus = bench.corpus(copies)
-    print(f"Local cores: {measure(bench.run(corpus, 'alone')).seconds:.1f} s")
+    print(f"Local cores: {cost_of_command(bench.run(corpus, 'alone')).seconds:.1f} s")
     with two_workers(bench.scratch) as (address, worker):
-        cost = measure(bench.run(corpus, "two", "--scheduler", address))
+        cost = cost_of_command(bench.run(corpus, "two", "--scheduler", address))
         bench.require_same("two", f"Two workers, {cost.seconds:.1f} s")
         shelf = bench.scratch / "one/.factsift/work/shelf"
 
@@ -100,7 +99,7 @@ def dask(bench: Bench, copies: int) -> None:
             if worker.poll() is None and shelf.is_dir():
                 worker.kill()
 
-        cost = measure(bench.run(corpus, "one", "--scheduler", address), kill_after_the_first_shard)
+        cost = cost_of_command(bench.run(corpus, "one", "--scheduler", address), kill_after_the_first_shard)
         bench.require_same("one", f"One of them killed midway, {cost.seconds:.1f} s")
 
 

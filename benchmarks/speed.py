@@ -1,63 +1,129 @@
-"""Training and scoring rates on wikifb, and the whole job on wiki. Run it on an idle machine.
+"""The headline rates, side by side with OpenNRE and with plain recurrent code. Run it on an idle machine.
 
-python benchmarks/speed.py DATA [--systems pcnn+att ...]
+python benchmarks/speed.py DATA [--peer COMMAND] [--plain COMMAND] [--parts pcnn rnn wiki]
+
+Each COMMAND prints a line of JSON with `train_sentences_per_second`. The peer's also has
+`score_sentences_per_second`, and the plain one is given `--cell gru` or `--cell lstm`.
 """
 
 import argparse
 import gzip
+import json
+import os
+import shlex
+import subprocess
 import timeit
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
-from measuring import GLOVE, factsift
+from costs import cost_of_command
+from judging import GLOVE
 
 import factsift as fs
-from factsift.bags.from_records import read_records
+from factsift.bags.data import open_data
+
+SHORT_DOCUMENT = (
+    "Marie Curie was born in Warsaw, the capital of Poland. She moved to Paris, and taught at the "
+    "University of Paris. Her notebooks lie in France, {} hours by train from Berlin."
+)
+TRAINS, SCORES = "train_sentences_per_second", "score_sentences_per_second"
 
 
-def time_commands(data: Path, scratch: Path) -> None:
-    wiki = data / "wiki"
-    inputs = (wiki / "corpus", "--kb", wiki / "facts.csv", "--entities", wiki / "entities.csv")
-    commands = {
-        "--help": (),
-        "demo": (),
-        "align": (*inputs, "--out", scratch / "dataset"),
-        "run": (*inputs, "--out", scratch / "run"),
-        "extract": (scratch / "run/model", *inputs, "--out", scratch / "facts.csv"),
-    }
-    factsift("demo")  # compiles the kernels
-    for command, options in commands.items():
-        cost = factsift(command, *options)
-        print(f"{command}: {cost.seconds:.1f} s, {cost.megabytes:,.0f} MB", flush=True)
-
-
-def time_systems(data: Path, systems: list[str], scratch: Path) -> None:
-    train, dev, test = (data / f"wikifb/{part}.jsonl.gz" for part in ("train", "dev", "test"))
-    with gzip.open(train) as lines:
-        n_rows = sum(1 for _ in lines)
-    prepared, model = read_records(test), scratch / "model"
-
-    for system in systems:
-        options = ("--system", system, "--vectors", data / GLOVE, "--out", model)
-        factsift("train", dev, *options, "--epochs", 1)  # compiles the kernels
-        # The difference leaves out starting, reading and saving. It includes scoring dev after each epoch.
-        one, six = (factsift("train", train, "--dev", dev, *options, "--epochs", n) for n in (1, 6))
-        scoring = min(timeit.repeat(partial(fs.load(model).evaluate, prepared), number=1, repeat=3))
-        print(
-            f"{system}: trains {5 * n_rows / (six.seconds - one.seconds):,.0f} rows/s "
-            f"(six epochs {six.seconds:.1f} s), "
-            f"scores {len(prepared.rows) / scoring:,.0f} rows/s",
-            flush=True,
+def rates_of(command: str | None) -> dict[str, float]:
+    """Each at the better of one thread and all."""
+    runs = [
+        json.loads(
+            subprocess.check_output(shlex.split(command), env=os.environ | {"OMP_NUM_THREADS": str(n)})
         )
+        for n in ({1, os.cpu_count()} if command else ())
+    ]
+    return {name: max(run[name] for run in runs) for name in (TRAINS, SCORES) if runs and name in runs[0]}
+
+
+def report(what: str, rate: float, theirs: float | None) -> None:
+    ratio = f", {rate / theirs:.1f} times their {theirs:,.0f}" if theirs else ""
+    print(f"{what}: {rate:,.0f} rows a second{ratio}", flush=True)
+
+
+def median_seconds(call: Callable[[], object], times: int) -> float:
+    return median(timeit.repeat(call, number=1, repeat=times))
+
+
+@dataclass
+class Bench:
+    data: Path
+    scratch: Path
+    peer: str | None
+    plain: str | None
+
+    def wikifb(self, part: str) -> Path:
+        return self.data / f"wikifb/{part}.jsonl.gz"
+
+    @cached_property
+    def n_rows(self) -> int:
+        with gzip.open(self.wikifb("train")) as lines:
+            return sum(1 for _ in lines)
+
+    def train(self, system: str, epochs: int, theirs: float | None) -> fs.Model:
+        """The rate is that of all epochs, with the scoring of dev after each."""
+        options = {"system": system, "vectors": self.data / GLOVE, "dev": self.wikifb("dev")}
+        fs.train(self.wikifb("dev"), epochs=1, **options)  # compiles the kernels
+        model = fs.train(self.wikifb("train"), epochs=epochs, **options)
+        seconds = sum(epoch["seconds"] for epoch in model.training["epochs"])
+        report(f"{system}, training", epochs * self.n_rows / seconds, theirs)
+        return model
+
+    def pcnn(self) -> None:
+        peer, test = rates_of(self.peer), open_data(self.wikifb("test"))
+        for system in "pcnn+c2sa", "pcnn+att":
+            model = self.train(system, 6, peer.get(TRAINS))
+            print(f"{system}, test AUC: {model.evaluate(test).metrics['auc']:.3f}")
+        seconds = median_seconds(partial(model.evaluate, test), 9)
+        report("pcnn+att, scoring", len(test.rows) / seconds, peer.get(SCORES))
+        model.save(folder := self.scratch / "model")
+        seconds = median(
+            cost_of_command(["evaluate", folder, self.wikifb("train")]).seconds for _ in range(5)
+        )
+        report(f"evaluate as a process, {seconds:.1f} s", self.n_rows / seconds, peer.get(SCORES))
+        if peer:
+            print(f"An epoch takes the peer {self.n_rows / peer[TRAINS]:.0f} s")
+
+    def rnn(self) -> None:
+        for system, cell in ("bigru+2att", "gru"), ("blstm+c2sa", "lstm"):
+            self.train(system, 1, rates_of(self.plain and f"{self.plain} --cell {cell}").get(TRAINS))
+
+    def wiki(self) -> None:
+        wiki, run = self.data / "wiki", self.scratch / "run"
+        inputs = wiki / "corpus", "--kb", wiki / "facts.csv", "--entities", wiki / "entities.csv"
+        commands = {
+            "--help": (),
+            "demo": (),
+            "align": (*inputs, "--out", self.scratch / "dataset"),
+            "run": (*inputs, "--out", run),
+            "extract": (run, *inputs, "--out", self.scratch / "facts.csv"),
+        }
+        cost_of_command(["demo"])  # compiles the kernels
+        for command, options in commands.items():
+            cost = cost_of_command([command, *options])
+            print(f"{command}: {cost.seconds:.3g} s, {cost.megabytes:,.0f} MB", flush=True)
+        model, documents = fs.load(run), map(SHORT_DOCUMENT.format, range(1_000))
+        n_pairs = model.extract([next(documents)]).tally.counts["pairs"]
+        seconds = median_seconds(lambda: model.extract([next(documents)]), 500)
+        print(f"model.extract on a document with {n_pairs} pairs: {1e3 * seconds:.1f} ms")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--systems", nargs="*", default=["pcnn+att", "pcnn+c2sa"])
+    parser.add_argument("--peer")
+    parser.add_argument("--plain")
+    parser.add_argument("--parts", nargs="+", choices=(parts := ["pcnn", "rnn", "wiki"]), default=parts)
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
-        # Commands first, while this process is small: a child's peak memory starts at its parent's.
-        time_commands(arguments.data, Path(folder))
-        time_systems(arguments.data, arguments.systems, Path(folder))
+        bench = Bench(arguments.data, Path(folder), arguments.peer, arguments.plain)
+        for part in arguments.parts:
+            getattr(bench, part)()

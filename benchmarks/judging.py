@@ -1,20 +1,15 @@
-"""What the benchmarks share: the layout of the data folder, hidden facts, and timing a whole process."""
+"""What the benchmarks share: the layout of the data folder, and judging a list by hidden facts."""
 
-import os
 import random
-import subprocess
-import sys
-import time
 from collections.abc import Collection
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from scipy.stats import mannwhitneyu
 
+from factsift.arrays import Array
 from factsift.evaluation.ranking import rank_metrics
-from factsift.records import Array
 
 GLOVE = "glove/glove.6B.50d.top100k.txt.gz"
 
@@ -51,20 +46,3 @@ def hidden_figures(facts: pl.DataFrame, hidden: Collection[Fact]) -> dict[str, f
 
 def auroc(scores: Array, is_high: Array) -> float:
     return mannwhitneyu(scores[is_high], scores[~is_high]).statistic / is_high.sum() / (~is_high).sum()
-
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    megabytes: float  # the peak resident memory
-
-
-def factsift(*arguments: object) -> Cost:
-    """Run the command as a user would."""
-    command = [sys.executable, "-m", "factsift", *map(str, arguments)]
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"This failed: {' '.join(command)}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
