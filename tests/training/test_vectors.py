@@ -65,3 +65,11 @@ def test_words_of_another_script_also_get_vectors_from_the_corpus(record):
     vectors = VectorSource(open_data(records)).vectors_for(choose_recipe())
     assert sorted(vectors.words) == ["городе", "родилась"]
     assert len(vectors.table) == 30_524
+
+
+@pytest.mark.parametrize(("min_count", "words"), [(2, ["so"]), (9, [])])
+def test_too_few_words_to_count_neighbours_give_empty_vectors(min_count, words):
+    line = {"text": "Ada so so Ulm", "h": {"pos": [0, 3]}, "t": {"pos": [10, 13]}, "relation": "r"}
+    vectors = count_vectors(open_data([line]), 4, min_count)
+    assert vectors.words == words
+    assert vectors.table.tolist() == [[0] * 4] * len(words)

@@ -52,5 +52,5 @@ def _orthonormal(columns: Array) -> Array:
     """A basis of their span, by two products. A QR of so tall a matrix takes ten times as long."""
     exact = columns.astype(float)
     squares, axes = np.linalg.eigh(exact.T @ exact)
-    spans = squares > 1e-12 * squares[-1]
+    spans = squares > 1e-12 * squares.max(initial=0)
     return (exact @ (axes[:, spans] / np.sqrt(squares[spans]))).astype(np.float32)
