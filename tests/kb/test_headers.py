@@ -17,7 +17,7 @@ def read(source, fact_columns=None, head_column=None):
 @pytest.fixture
 def save(tmp_path):
     def save(text):
-        (tmp_path / "kb.csv").write_text(text)
+        (tmp_path / "kb.csv").write_text(text, "utf-8")
         return tmp_path / "kb.csv"
 
     return save
@@ -40,6 +40,43 @@ def test_a_column_for_each_relation(save):
     ]
     assert "Bo" in ids
     assert tally.examples == {"facts with an empty cell": ["kb.csv, line 4"]}
+
+
+def test_a_list_in_a_cell_has_several_tails(tmp_path):
+    frame = pl.DataFrame({"Name": ["Ada", "Bo"], "Employer": [["Brin", None, "Mills"], []]})
+    frame.write_parquet(tmp_path / "kb.parquet")
+    frame.write_ndjson(tmp_path / "kb.jsonl")
+    for source in frame, frame.to_dicts(), *tmp_path.iterdir():
+        facts, ids, _ = read(source, head_column="Name")
+        assert facts == [("Ada", "Employer", "Brin"), ("Ada", "Employer", "Mills")]
+        assert sorted(ids) == ["Ada", "Bo", "Brin", "Mills"]
+
+
+@pytest.mark.parametrize("index", ["Unnamed: 0", "__index_level_0__"])
+def test_row_numbers_and_marked_gaps_are_no_facts(save, index):
+    facts, _, tally = read(save(f"{index},Name,Born in\n0,Ada,Ulm\n1,Bo,NA\n"), head_column="Name")
+    assert facts == [("Ada", "Born in", "Ulm")]
+    assert tally.examples == {"facts with an empty cell": ["kb.csv, line 3"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("id,_id,r,t\n7,Ada,born,Ulm", ("_id, r, t", None)),
+        ("काम,कम,नाम\nAda,born,Ulm", ("काम,कम,नाम", None)),
+        (",#,born\n0,Ada,Ulm", (None, "#")),
+        ("Pre\u0301nom,born\nAda,Ulm", (None, "Prénom")),
+        ("People\n\nPeople,born\nAda,Ulm", (None, "People")),
+    ],
+)
+def test_the_column_that_was_named_is_the_one_read(save, text, options):
+    assert read(save(text), *options)[0] == [("Ada", "born", "Ulm")]
+
+
+def test_a_row_for_each_head_is_known_despite_a_namesake(save):
+    rows = [f"P{n},Town{n % 3},Firm{n}" for n in range(30)]
+    with pytest.raises(InputError, match="--head-column"):
+        read(save("\n".join(["Name,Birthplace,Employer", *rows, "P1,Ulm,Firm1"])))
 
 
 @pytest.mark.parametrize(

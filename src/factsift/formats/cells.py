@@ -29,7 +29,7 @@ def cells_of_frame(frame: pl.DataFrame, *, named: bool = True) -> pl.DataFrame:
     for place, column in enumerate(frame):
         exact = column.dtype == pl.String or column.dtype.is_integer()
         texts = (
-            column.cast(pl.String) if exact else pl.Series(map(as_text, column.to_list()), dtype=pl.String)
+            column.cast(pl.String) if exact else pl.Series(map(_cell_text, column.to_list()), dtype=pl.String)
         )
         parts.append(_filled(np.arange(1, len(texts) + 1), np.full(len(texts), place), texts))
     return pl.concat(parts).sort("line", "column")
@@ -49,6 +49,12 @@ def first_rows(cells: pl.DataFrame, n_rows: int) -> list[Row]:
         row = rows.setdefault(line, [])
         row += [*[""] * (column - len(row)), cell]
     return list(rows.items())
+
+
+def _cell_text(value: Any) -> str:
+    """A list is written as a person would type it in a cell."""
+    items = None if isinstance(value, str) else as_list(value)
+    return as_text(value) if items is None else "; ".join(filter(None, map(as_text, items)))
 
 
 def _filled(lines: Any, columns: Any, texts: pl.Series) -> pl.DataFrame:
@@ -73,4 +79,4 @@ def _rows_of_items(items: list[Any], origin: Origin) -> Iterator[Row]:
             raise origin.error(
                 f"found a {type(item).__name__} in place of a row", "Pass tuples or dicts", number
             )
-        yield number, [as_text(cell) for cell in cells]
+        yield number, list(map(_cell_text, cells))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from factsift.formats.delimited import Row
 
@@ -27,9 +28,13 @@ class Header:
     def places_in(self, cells: list[str]) -> list[int | None]:
         """Where a header has each column."""
         titles = list(map(_plain_title, cells))
-        usual = [(column, *others) for column, others in self.columns.items()]
-        spellings = (map(_plain_title, own) for own in [(title,) for title in self.titles] or usual)
-        return [next((titles.index(title) for title in own if title in titles), None) for own in spellings]
+
+        def place_of(*spellings: str) -> int | None:
+            return next((titles.index(own) for own in map(_plain_title, spellings) if own in titles), None)
+
+        if self.titles:  # as typed first, since a table can have both `id` and `_id`
+            return [cells.index(title) if title in cells else place_of(title) for title in self.titles]
+        return [place_of(column, *others) for column, others in self.columns.items()]
 
     def n_columns_in(self, cells: list[str]) -> int:
         """How many of the columns a header has. 0 if it lacks one that is required, and so is no header."""
@@ -40,7 +45,7 @@ class Header:
 
     def find_among(self, rows: Iterable[Row]) -> Row | None:
         """The fullest, since a title can look like a header too."""
-        best = max(rows, key=lambda row: self.n_columns_in(row[1]), default=None)
+        best = max(rows, key=lambda row: (self.n_columns_in(row[1]), any(row[1][1:])), default=None)
         return best if best and self.n_columns_in(best[1]) else None
 
     def fit(self, rows: list[list[str]]) -> tuple[int, ...]:
@@ -56,4 +61,4 @@ class Header:
 
 
 def _plain_title(title: str) -> str:
-    return re.sub(r"[\W_]", "", title.lower())
+    return re.sub(r"[\W_]", "", normalize("NFC", title).lower()) or title

@@ -24,6 +24,8 @@ _NAME_THE_ENCODING = (
     'Save it as "CSV UTF-8", or name its encoding with --table-encoding, such as cp1252 or utf-16. '
     "--encoding would hold for the corpus too"
 )
+_ROW_NUMBERS = r"^(Unnamed: \d+|__index_level_\d+__)$"  # the titles that pandas gives to its index
+_GAPS = ["NA", "N/A", "n/a", "#N/A", "NULL", "NaN", "nan", "-"]  # as R, databases and people write them
 
 
 @dataclass(frozen=True)
@@ -133,7 +135,8 @@ def _lengthened(cells: pl.DataFrame, titles: list[str], place: int | None, names
         )
         .explode(value)
         .with_columns(pl.col(value).str.strip_chars())
-        .filter(pl.col(value) != "")
+        .filter(pl.col(value) != "", ~pl.col(title).str.contains(_ROW_NUMBERS))
+        .with_columns(pl.col(value).replace(_GAPS, ""))
     )
     rows = _column(cells, place, key).join(values, "line", "full", coalesce=True, maintain_order="left_right")
     return rows.fill_null("").remove(pl.col(key) == titles[place or 0])

@@ -14,6 +14,7 @@ _NAME_THE_COLUMNS = (
     "name that of the heads with --head-column. Or give it a first line such as head,relation,tail"
 )
 _MANY_ROWS = 10
+_DISTINCT_HEADS = 0.9  # the share, in a table with a row for each head, which may list some twice
 
 
 FACTS = Header(
@@ -44,8 +45,9 @@ def header_of_facts(fact_columns: str | Sequence[str] | None, head_column: str |
         return replace(FACTS, titles=[head_column], fix="Give --head-column one of its columns' titles")
     if fact_columns is None:
         return FACTS
-    titles = fact_columns.split(",") if isinstance(fact_columns, str) else list(fact_columns)
-    if len(titles) != 3 or len({title.strip().lower() for title in titles} - {""}) != 3:
+    given = fact_columns.split(",") if isinstance(fact_columns, str) else fact_columns
+    titles = [str(title).strip() for title in given]
+    if len(titles) != 3 or len({title.lower() for title in titles} - {""}) != 3:
         raise SettingsError(
             "--fact-columns needs three titles: those of the head, the relation and the tail."
         )
@@ -82,4 +84,6 @@ def _opens_with_titles(rows: pl.DataFrame, relation: int) -> bool:
     is_alone = rows.select(pl.all().is_unique())
     if len(rows) < _MANY_ROWS or not all(is_alone.row(0)):
         return False
-    return is_alone.to_series(relation).sum() == 1 or is_alone.to_series(0).all()
+    return is_alone.to_series(relation).sum() == 1 or is_alone.to_series(0).sum() > _DISTINCT_HEADS * len(
+        rows
+    )
