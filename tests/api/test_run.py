@@ -158,5 +158,7 @@ def test_predict_answers_each_marked_sentence_in_order(result, record):
     assert found["relation"].to_list() == ["mayor_of", "NA", "born_in", "mayor_of"]
     alone = {"text": "Ada Quill was born in Lowmere in 1900.", "h": {"pos": (0, 9)}, "t": {"pos": (22, 29)}}
     assert result.model.predict(alone).row(0) == pytest.approx(found.row(2), abs=1e-5)
+    with pytest.raises(fs.InputError, match="Pass dicts such as"):
+        result.model.predict([])
     with pytest.raises(fs.InputError, match="outside the text, in item 2"):
         result.model.predict([alone, alone | {"t": {"pos": (22, 99)}}])

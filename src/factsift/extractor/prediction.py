@@ -15,7 +15,7 @@ _RECORDS = Origin("the records")
 
 def predict_relations(scorer: Scorer, records: Any) -> pl.DataFrame:
     items = [records] if isinstance(records, Mapping) else list(items_of(records, _RECORDS))
-    if not all(isinstance(item, Mapping) for item in items):
+    if not items or not all(isinstance(item, Mapping) for item in items):
         fix = 'Pass dicts such as {"text": "Ada left Lowmere", "h": {"pos": [0, 3]}, "t": {"pos": [9, 16]}}'
         raise _RECORDS.error("these are not sentences with a marked pair", fix)
     dataset = open_data(
