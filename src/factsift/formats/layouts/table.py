@@ -1,5 +1,6 @@
 """The table that every layout gives: a row for each ordered pair in a sentence."""
 
+import json
 import zlib
 from collections.abc import Iterable
 from itertools import islice
@@ -47,8 +48,15 @@ def table_of(records: Iterable[Record]) -> pl.DataFrame:
     rows = ((*record[:3], *record.head, *record.tail, record.labels) for record in records)
     parts = [pl.DataFrame(schema=COLUMNS)]
     while batch := list(islice(rows, _BATCH)):
-        parts.append(pl.DataFrame(dict(zip(COLUMNS, zip(*batch, strict=True), strict=True)), schema=COLUMNS))
+        parts.append(pl.DataFrame(list(map(_column, COLUMNS, zip(*batch, strict=True)))))
     return pl.concat(parts).with_row_index("record")
+
+
+def _column(name: str, values: tuple[Any, ...]) -> pl.Series:
+    if (kind := COLUMNS[name]) != pl.List or not any(value is not None for value in values):
+        return pl.Series(name, values, kind)
+    # By way of JSON, since polars would make a series of each list.
+    return pl.Series(name, map(json.dumps, values), pl.String).str.json_decode(kind)
 
 
 def lone_mention(sentence: str, name: str, type_: str, start: int | None, end: int | None) -> Side:
@@ -61,7 +69,9 @@ def lone_mention(sentence: str, name: str, type_: str, start: int | None, end: i
 
 def texts_of(value: Any) -> list[str] | None:
     items = as_list(value)
-    return None if items is None else list(map(as_text, items))
+    if items is None or (set(map(type, items)) <= {str} and "".join(items).isascii()):
+        return items
+    return list(map(as_text, items))
 
 
 def labels_of(value: Any) -> list[str] | None:

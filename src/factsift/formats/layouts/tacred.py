@@ -23,8 +23,9 @@ def read(source: Source) -> pl.DataFrame:
 
 def _records(source: Source) -> Iterator[Record]:
     for number, fields in source.objects(_EXAMPLE, *sorted(KEYS)):
-        tokens = [unescaped(token) for token in texts_of(fields["token"]) or []]
-        sentence, sides = " ".join(tokens), []
+        tokens, sides = texts_of(fields["token"]) or [], []
+        if (sentence := unescaped(written := " ".join(tokens))) != written:
+            tokens = list(map(unescaped, tokens))
         for key in ("subj", "obj"):
             start, last = as_offset(fields[f"{key}_start"]), as_offset(fields[f"{key}_end"])
             if start is None or last is None:
