@@ -67,29 +67,13 @@ _WORK: dict[str, Callable[[Inputs], Work]] = {
 _COMMANDS: dict[str, Callable[[Inputs, Path], list[object]]] = {
     "align": lambda i, out: [*i.text, "--out", out],
     "inspect": lambda i, out: [i.records()],
-    "train": lambda i, out: [i.dataset(), "--epochs", i.epochs, "--out", out],
+    "train": lambda i, out: [i.dataset(), *i.training(out)],
     "evaluate": lambda i, out: [i.run(), i.records()],
     "extract": lambda i, out: [i.run(), i.corpus, "--top", TOP, "--out", out / "facts.csv"],
-    "run": lambda i, out: [*i.text, "--epochs", i.epochs, "--top", TOP, "--out", out],
+    "run": lambda i, out: [*i.text, "--top", TOP, *i.training(out)],
     "calibrate": lambda i, out: [i.run(), "--verdicts", i.verdicts()],
-    "compare": lambda i, out: [
-        *[i.dataset()] * 2,
-        "--systems=pcnn+att,pcnn+c2sa",
-        "--epochs",
-        i.epochs,
-        "--out",
-        out,
-    ],
-    "tune": lambda i, out: [
-        i.dataset(),
-        "--system=pcnn+att",
-        "--grid",
-        i.grid(),
-        "--epochs",
-        i.epochs,
-        "--out",
-        out,
-    ],
+    "compare": lambda i, out: [i.dataset(), i.dataset(), "--systems=pcnn+att,pcnn+c2sa", *i.training(out)],
+    "tune": lambda i, out: [i.dataset(), "--system=pcnn+att", "--grid", i.grid(), *i.training(out)],
     "attention": lambda i, out: [i.run(), i.run(), *(f"--{role}={id_}" for role, id_ in i.fact().items())],
 }
 _ON_EVERY_SHAPE = "align", "inspect", "train", "evaluate", "extract", "run"

@@ -28,6 +28,9 @@ class Inputs:
         )
         self.text = [self.corpus, "--kb", self.facts, "--entities", self.names]
 
+    def training(self, out: Path) -> list[object]:
+        return ["--epochs", self.epochs, "--out", out]
+
     def made(self, name: str, make: Callable[[Path], object]) -> Path:
         if not (path := self.folder / name).exists():
             make(path)
@@ -41,8 +44,9 @@ class Inputs:
         return self.dataset().with_name("records.jsonl.gz")
 
     def run(self) -> Path:
-        command = "run", *self.text, "--epochs", self.epochs, "--top", TOP
-        return self.made("run", lambda out: cost_of_command([*command, "--out", out]))
+        return self.made(
+            "run", lambda out: cost_of_command(["run", *self.text, "--top", TOP, *self.training(out)])
+        )
 
     def verdicts(self) -> Path:
         sheet = pl.read_csv(self.run() / "review.csv")

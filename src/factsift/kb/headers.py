@@ -84,6 +84,5 @@ def _opens_with_titles(rows: pl.DataFrame, relation: int) -> bool:
     is_alone = rows.select(pl.all().is_unique())
     if len(rows) < _MANY_ROWS or not all(is_alone.row(0)):
         return False
-    return is_alone.to_series(relation).sum() == 1 or is_alone.to_series(0).sum() > _DISTINCT_HEADS * len(
-        rows
-    )
+    n_alone = is_alone.sum().row(0)
+    return n_alone[relation] == 1 or n_alone[0] > _DISTINCT_HEADS * len(rows)
