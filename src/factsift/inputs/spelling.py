@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from factsift.arrays import Array, offsets_of, take_parts
+from factsift.arrays import Array, blocks, offsets_of, ranges, take_parts
 from factsift.kernels.packing import renumber
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
 MAX_PIECES = 8  # of one word. The rest of a longer one is ignored
+_AT_ONCE = 256  # words in one encoding. One for each word takes twice as long
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,13 @@ def open_tokenizer(description: str) -> Tokenizer:
 def split_words(description: str, words: tuple[str, ...]) -> tuple[Array, Array]:
     """The tokenizer's ids for each word's pieces, and their offsets. A word may have none."""
     # The space makes a byte-level tokenizer give the pieces that begin a word. Others ignore it.
-    spaced = [f" {word}" for word in words]
-    found = open_tokenizer(description).encode_batch_fast(spaced, add_special_tokens=False)
-    pieces = [encoding.ids[:MAX_PIECES] for encoding in found]
-    return np.fromiter(chain.from_iterable(pieces), np.int32), offsets_of(list(map(len, pieces)))
+    spaced, groups = [f" {word}" for word in words], list(blocks(len(words), _AT_ONCE))
+    found = open_tokenizer(description).encode_batch(
+        [spaced[group] for group in groups], is_pretokenized=True, add_special_tokens=False
+    )
+    pieces = np.fromiter(chain.from_iterable(encoding.ids for encoding in found), np.int32)
+    owners = np.fromiter(chain.from_iterable(encoding.word_ids for encoding in found), np.int64)
+    owners += _AT_ONCE * np.arange(len(found)).repeat(list(map(len, found)))
+    sizes = np.bincount(owners, minlength=len(words))
+    kept, offsets = ranges(offsets_of(sizes)[:-1], sizes.clip(max=MAX_PIECES))
+    return pieces[kept], offsets

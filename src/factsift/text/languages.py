@@ -1,6 +1,7 @@
 """The language of a text, as far as sentence ends and capital letters depend on it."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from factsift.text.words import FUNCTION_WORDS, PLACE_PREPOSITIONS, word_set
 
@@ -84,6 +85,7 @@ _LISTED = [
 ]
 
 
+@lru_cache(maxsize=1)  # finding a document's mentions and cutting its sentences both ask
 def language_of(text: str, expected: Language = OTHER, *, n_characters: int = 400) -> Language:
     """The one with the most function words at the start of the text. In doubt, the expected one."""
     words = set(text[:n_characters].split())
