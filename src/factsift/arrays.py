@@ -73,7 +73,7 @@ def longest_first(sizes: Array, n_padded: int) -> Iterator[Array]:
         yield group
 
 
-def joined_keys(high: Array, low: Array) -> Array:
+def joined_keys(high: Array, low: Array | int) -> Array:
     """Two int32 as one int64, which sorts as they do."""
     return high.astype(np.int64) << 32 | low
 

@@ -69,6 +69,9 @@ def choose_device(name: str) -> torch.device:
 @contextmanager
 def computing(threads: int | None) -> Iterator[None]:
     """Let `spread` use this many threads inside the block."""
+    if threads is not None and _team.get() and threads == n_threads():
+        yield
+        return
     import torch
 
     # Once glibc has seen a block this large freed, it keeps freed memory for reuse. Until then it hands

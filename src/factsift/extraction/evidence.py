@@ -7,7 +7,7 @@ import polars as pl
 
 from factsift.arrays import BLOCK, Array, offsets_of, owners_of, run_starts, runs_of, sizes_of, take_parts
 from factsift.extraction.ranking import Ranked
-from factsift.records import Dataset, Texts
+from factsift.records import Dataset, Entities, Texts
 
 MAX_EVIDENCE = 3
 
@@ -34,15 +34,16 @@ def facts_table(dataset: Dataset, row_scores: Array, relations: list[str], ranke
             "tail_name": _gather(names, tail),
             "evidence": evidence,
             "document": document,
-            "new_entity": _new_entity(dataset.entities.proposed, head, tail),
+            "new_entity": _new_entity(dataset.entities, head, tail),
         }
     )
 
 
-def _new_entity(proposed: list[int], head: Array, tail: Array) -> pl.Series:
+def _new_entity(entities: Entities, head: Array, tail: Array) -> pl.Series:
     """Which side of each fact no table lists."""
-    sides = np.array([None, "head", "tail", "both"])
-    return pl.Series(sides[np.isin(head, proposed) + 2 * np.isin(tail, proposed)].tolist(), dtype=pl.String)
+    sides, is_new = np.array([None, "head", "tail", "both"]), np.zeros(len(entities.ids), np.int8)
+    is_new[entities.proposed] = 1
+    return pl.Series(sides[is_new[head] + 2 * is_new[tail]].tolist(), dtype=pl.String)
 
 
 def _evidence(
@@ -68,9 +69,10 @@ def _evidence(
     documents = _gather(sentences.documents, sentences.document[sentence[starts]])
     if evidence.is_empty():
         return pl.Series(dtype=pl.List(pl.Struct(evidence.schema))), documents
-    whole = pl.lit(evidence.to_struct()).implode()
-    lists = whole.list.slice(pl.lit(starts), pl.lit(np.diff(starts, append=len(best))))
-    return pl.select(lists).to_series(), documents
+    lists = (
+        pl.struct(pl.all()).implode().list.slice(pl.lit(starts), pl.lit(np.diff(starts, append=len(best))))
+    )
+    return evidence.select_seq(lists).to_series(), documents
 
 
 def _gather(texts: Texts | list[str], indices: Array) -> pl.Series:

@@ -75,9 +75,7 @@ class Packer:
         self._stand_ins = vocabulary.look_up_stand_ins(dataset.entities, entities, settings)
         self._known = self._facts.look_up(dataset.entities, entities) if self._facts else entities
         self._pieces = PieceMaker(dataset, background.backbone) if background.backbone else None
-        # numba compiles anew for a read-only array. Making all so keeps to one compiled kernel.
-        self._tokens = np.asarray(dataset.sentences.tokens).view()
-        self._tokens.flags.writeable = False
+        self._tokens = np.require(dataset.sentences.tokens, requirements="W")  # or numba would compile anew
 
     def pack(self, rows: Array, rng: np.random.Generator | None = None) -> Batch:
         """With `rng`, as in training, word dropout applies."""

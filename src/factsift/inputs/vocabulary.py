@@ -31,6 +31,10 @@ class Vocabulary:
     tokenizer: str | None = None
 
     def __len__(self) -> int:
+        return self._size
+
+    @cached_property
+    def _size(self) -> int:
         return len(self.words) + (open_tokenizer(self.tokenizer).get_vocab_size() if self.tokenizer else 0)
 
     @cached_property

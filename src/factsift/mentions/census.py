@@ -65,6 +65,8 @@ class Census:
 
 def without_unused(entities: Entities, is_used: Array) -> tuple[Entities, Array]:
     """Leave out the proposed entities that are not used. Returns each old entity's new number too."""
+    if not entities.proposed:
+        return entities, np.arange(len(is_used), dtype=np.int32)
     keep = np.ones(len(entities.ids), bool)
     keep[entities.proposed] = is_used[entities.proposed]
     numbers = np.cumsum(keep, dtype=np.int32) - 1

@@ -84,7 +84,7 @@ class Network(nn.Module):
         rows = np.empty((offsets[-1], n_relations), np.float32)
         wording = np.empty_like(rows) if self.selector.judges_wording else None
 
-        @torch.no_grad()
+        @torch.inference_mode()
         def score_chunk(chunk: slice) -> None:
             first, last = chunk.start, chunk.stop
             start, end = offsets[first], offsets[last]

@@ -1,5 +1,6 @@
 """Sums and softmaxes over segments of a flat tensor: the sentences of a bag, or the tokens of a sentence."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ def has_kernels(tensor: Tensor) -> bool:
 
 def raw(tensor: Tensor) -> Array:
     """The tensor's memory, for a kernel. numpy has no bfloat16, so that goes as its bits."""
-    tensor = tensor.detach().contiguous()
+    tensor = (tensor.detach() if tensor.requires_grad else tensor).contiguous()
     return (tensor.view(torch.int16) if tensor.dtype == torch.bfloat16 else tensor).numpy()
 
 
@@ -30,7 +31,11 @@ class Segments:
     """Segment `i` is the items `offsets[i]:offsets[i + 1]` along the first axis."""
 
     def __init__(self, offsets: Array, like: Tensor) -> None:
-        self.offsets, self.owners = offsets, beside(owners_of(offsets), like)
+        self.offsets, self._like = offsets, like
+
+    @cached_property
+    def owners(self) -> Tensor:
+        return beside(owners_of(self.offsets), self._like)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -63,8 +68,8 @@ class Segments:
 
     def mean(self, values: Tensor) -> Tensor:
         """`(n_items, width)` to `(n_segments, width)`."""
-        sizes = beside(np.diff(self.offsets), values).to(values.dtype)
-        return self.weighted_sum(values, 1 / self.repeat(sizes))
+        sizes = np.diff(self.offsets)
+        return self.weighted_sum(values, beside(1 / sizes.repeat(sizes), values).to(values.dtype))
 
 
 class _WeightedSum(torch.autograd.Function):

@@ -1,13 +1,13 @@
 """The one tokenizer. It works on whole columns of sentences."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 import polars as pl
 import regex
 
-from factsift.arrays import Array, distinct, offsets_of
+from factsift.arrays import Array, blocks, distinct, joined_keys, offsets_of
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc"
 """The scripts that put no spaces between words. Each of their characters is a token."""
@@ -16,6 +16,7 @@ is_in_word = cache(regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]", re
 """For one character: whether a name that stood beside it would be part of a longer word."""
 
 _TOKEN = rf"[\w--[{UNSPACED}]]+|\S\p{{M}}*"
+_SPLIT = pl.col("text").str.slice(pl.col("start"), pl.col("size")).str.extract_all(_TOKEN)
 _BATCH = 50_000
 
 
@@ -42,18 +43,21 @@ def tokenize(texts: pl.Series, sentence: Array, edges: Array) -> tuple[Tokens, A
     `edges[i]`, of shape `(n, k)`, are code points of `texts[sentence[i]]` at which a token must begin or
     end. Returns the tokens, and the same edges counted in tokens from the start of their sentence.
     """
-    lengths = texts.str.len_chars().to_numpy()
-    # One number line for all texts, with a gap so that the end of one is not the start of the next.
-    starts = offsets_of(lengths + 1)
-    places = starts[sentence, None] + edges
-    cuts = distinct(np.concatenate([starts[:-1], places.ravel()]))
-    owner = np.searchsorted(starts, cuts, side="right") - 1
-    pieces = pl.DataFrame(
-        {"text": texts[owner], "start": cuts - starts[owner], "size": np.diff(cuts, append=starts[-1])}
+    # One number line for all texts. A part that runs on to the next text's start ends with its own.
+    starts, places = joined_keys(np.arange(len(texts) + 1), 0), joined_keys(sentence[:, None], edges)
+    cuts = distinct(np.append(starts[:-1], places))
+    parts = pl.DataFrame(
+        [
+            texts[cuts >> 32].alias("text"),
+            pl.Series("start", cuts & 0xFFFFFFFF),
+            pl.Series("size", np.diff(cuts, append=starts[-1])),
+        ]
     )
-    split = pl.col("text").str.slice(pl.col("start"), pl.col("size")).str.extract_all(_TOKEN)
-    batches = (pieces.slice(start, _BATCH) for start in range(0, len(pieces) + 1, _BATCH))
-    found = number_tokens(pl.concat(batch.select_seq(split).to_series() for batch in batches))
-    offsets = found.offsets[np.searchsorted(cuts, starts)]
-    token_edges = found.offsets[np.searchsorted(cuts, places)] - offsets[sentence, None]
-    return Tokens(found.words, found.tokens, offsets), token_edges.astype(np.int32)
+    found = [
+        parts.slice(batch.start, _BATCH).select_seq(_SPLIT).to_series()
+        for batch in blocks(max(1, len(parts)), _BATCH)
+    ]
+    tokens = number_tokens(reduce(pl.Series.append, found))
+    offsets = tokens.offsets[cuts.searchsorted(starts)]
+    token_edges = tokens.offsets[cuts.searchsorted(places)] - offsets[sentence, None]
+    return Tokens(tokens.words, tokens.tokens, offsets), token_edges.astype(np.int32)

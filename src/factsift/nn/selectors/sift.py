@@ -47,13 +47,16 @@ class SiftSelector(Selector):
         return _blend(readings + _ROW_LIFT, 0)
 
     def score_bags(self, readings: Tensor, bags: Segments) -> Tensor:
-        # Training saw samples of large bags. Scaled to a sample's size, sheer number adds no more odds.
-        excess = np.log(np.maximum(np.diff(bags.offsets) / self.settings.max_bag_size, 1))
-        logits = bags.logsumexp(readings) - beside(excess, readings).to(readings.dtype)[:, None, None]
+        logits, sizes = bags.logsumexp(readings), np.diff(bags.offsets)
+        if sizes.max() > self.settings.max_bag_size:
+            # Training saw samples of large bags. Scaled to a sample's size, sheer number adds no more odds.
+            excess = np.log(np.maximum(sizes / self.settings.max_bag_size, 1))
+            logits = logits - beside(excess, readings).to(readings.dtype)[:, None, None]
         return _blend(logits, self.settings.name_share)
 
 
 def _blend(logits: Tensor, name_share: float) -> Tensor:
-    wording, both = nn.functional.logsigmoid(logits[:, :, 1:]).unbind(1)
+    wording, both = nn.functional.logsigmoid(logits).unbind(1)
     scores = wording.lerp(both, name_share).exp()
-    return torch.cat([1 - scores.amax(1, keepdim=True), scores], 1)
+    scores[:, 0] = 1 - scores[:, 1:].amax(1)
+    return scores
