@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from factsift.runtime import choose_threads
+from factsift.threads import choose_threads
 
 
 @dataclass(frozen=True)

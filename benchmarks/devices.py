@@ -15,7 +15,7 @@ import torch
 
 import factsift as fs
 from factsift.bags.data import open_data
-from factsift.runtime import computing
+from factsift.threads import computing
 
 SYSTEMS = "pcnn+att", "pcnn+c2sa", "bigru+2att", "blstm+c2sa", "sift", "transformer+att"
 

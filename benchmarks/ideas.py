@@ -16,7 +16,7 @@ import factsift as fs
 from factsift.bags.data import open_data
 from factsift.evaluation.held_out import Gold
 from factsift.records import Dataset
-from factsift.runtime import computing
+from factsift.threads import computing
 from factsift.training.folds import train_folds
 from factsift.training.recipe import choose_recipe
 from factsift.training.trainer import Trainer

@@ -39,7 +39,7 @@ class Texts:
     offsets: Array  # (n + 1,) int64
 
     @classmethod
-    def pack(cls, texts: Sequence[str]) -> Texts:
+    def of(cls, texts: Sequence[str]) -> Texts:
         encoded = [text.encode() for text in texts]
         return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets_of([len(text) for text in encoded]))
 

@@ -14,7 +14,7 @@ from factsift.kernels import simd
 from factsift.nn import products
 from factsift.nn.encoders import names, rnn
 from factsift.nn.segments import Segments
-from factsift.runtime import computing
+from factsift.threads import computing
 from factsift.training.optimizer import update_rows
 
 

@@ -9,7 +9,7 @@ from factsift.bags.sources import TextOptions, align_sources
 from factsift.bags.store import DATASET_FILES, save_dataset
 from factsift.output.staging import optional_file, optional_folder
 from factsift.records import Dataset
-from factsift.runtime import choose_threads
+from factsift.threads import choose_threads
 from factsift.work.job import working
 
 

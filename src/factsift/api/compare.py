@@ -14,7 +14,8 @@ from factsift.extractor.evaluation import Level, SentenceChoice, bags_to_judge
 from factsift.extractor.model import Model, load
 from factsift.output.staging import optional_folder
 from factsift.progress import note
-from factsift.runtime import choose_device, computing
+from factsift.runtime import choose_device
+from factsift.threads import computing
 from factsift.training.config import Config
 from factsift.training.data import open_training_data
 from factsift.training.recipe import choose_recipe

@@ -29,7 +29,8 @@ from factsift.review.doubts import rank_doubts
 from factsift.review.learning import apply_verdicts
 from factsift.review.sampling import draw_review
 from factsift.review.verdicts import read_verdicts
-from factsift.runtime import choose_device, computing, n_threads
+from factsift.runtime import choose_device
+from factsift.threads import computing, n_threads
 from factsift.training.config import Config
 from factsift.training.data import sample_for
 from factsift.training.folds import train_folds

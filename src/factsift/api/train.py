@@ -15,7 +15,8 @@ from factsift.extractor.model import Model
 from factsift.extractor.storage import MODEL_FILES, write_model
 from factsift.output.staging import optional_folder
 from factsift.records import Dataset
-from factsift.runtime import choose_device, computing, n_threads
+from factsift.runtime import choose_device
+from factsift.threads import computing, n_threads
 from factsift.training.config import Config
 from factsift.training.data import open_training_data
 from factsift.training.recipe import choose_recipe

@@ -13,7 +13,8 @@ from factsift.errors import TrainingError
 from factsift.experiments.grid import TUNING_FILES, Tuning, cross_validate, grid_points
 from factsift.output.staging import optional_folder
 from factsift.progress import note
-from factsift.runtime import choose_device, computing
+from factsift.runtime import choose_device
+from factsift.threads import computing
 from factsift.training.config import Config, read_config
 from factsift.training.recipe import choose_recipe
 from factsift.training.trainer import Trainer

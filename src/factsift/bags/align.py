@@ -47,10 +47,10 @@ def align_corpus(
 
     with step("Finding mentions", plan.size or None) as advance:
         work, tasks = partial(align_shard, search), plan.tasks(job.shelf)
-        for packed in job.results(
+        for serialized in job.results(
             work, tasks, search.fingerprint, advance, lasting=True, n_processes=n_processes
         ):
-            merger.add(packed)
+            merger.add(serialized)
     with step("Making bags"):
         entities, sentences, rows, pairs = merger.finish()
     no_records = np.empty((0, 3), np.int32)

@@ -117,7 +117,7 @@ def _sentences_of(table: pl.DataFrame, unit: Unit, document: str) -> tuple[Sente
             np.frombuffer(texts.str.join("").cast(pl.Binary).item(), np.uint8),
             offsets_of(texts.str.len_bytes().to_numpy()),
         ),
-        documents=Texts.pack([document]),
+        documents=Texts.of([document]),
         document=np.zeros(len(texts), np.int32),
         start=np.zeros(len(texts), np.int64),
     )

@@ -23,14 +23,14 @@ MAX_SENTENCES = 2**31 - 1
 class Merger:
     def __init__(self, census: Census, tally: Tally, scratch: Scratch) -> None:
         self._census, self._tally, self._scratch = census, tally, scratch
-        self._packed, self._ends = scratch.spool(np.uint8), [0]
+        self._serialized, self._ends = scratch.spool(np.uint8), [0]
         self._document_keys, self._couple_keys = scratch.spool(np.uint64), scratch.spool(np.uint64)
         self._entities = scratch.spool(np.int32, 2)
         tally.count("documents", 0)
         tally.count("characters", 0)
 
-    def add(self, packed: bytes) -> None:
-        shard = AlignedShard.unpack(packed)
+    def add(self, serialized: bytes) -> None:
+        shard = AlignedShard.from_bytes(serialized)
         entities = self._census.add(shard.findings, shard.couple_entities)
         self._tally.add(shard.tally)
         self._entities.add(entities)
@@ -39,8 +39,8 @@ class Merger:
         self._couple_keys.add(
             shard.wordings[shard.couple_sentence] + mix_bits(joined_keys(*entities.T).view(np.uint64))
         )
-        self._packed.add(np.frombuffer(packed, np.uint8))
-        self._ends.append(len(self._packed))
+        self._serialized.add(np.frombuffer(serialized, np.uint8))
+        self._ends.append(len(self._serialized))
 
     def finish(self) -> tuple[Entities, Sentences, Rows, Pairs]:
         scratch, coupled, entities = self._scratch, self._entities.finish(), self._census.entities()
@@ -60,11 +60,11 @@ class Merger:
 
     def _without_repeats(self, coupled: Array) -> Iterator[tuple[AlignedShard, Array, Array]]:
         """Each shard again, with its couples' entities and whether each couple is the first of its kind."""
-        tally, packed, n_documents, n_couples = self._tally, self._packed.finish(), 0, 0
+        tally, serialized, n_documents, n_couples = self._tally, self._serialized.finish(), 0, 0
         new_documents = first_occurrences(self._document_keys.finish(), self._scratch)
         new_couples = first_occurrences(self._couple_keys.finish(), self._scratch)
         for start, end in pairwise(self._ends):
-            shard = AlignedShard.unpack(packed[start:end].tobytes())
+            shard = AlignedShard.from_bytes(serialized[start:end].tobytes())
             sentences = shard.sentences
             own = slice(n_couples, n_couples := n_couples + len(shard.couple_sentence))
             is_first = new_documents[n_documents : (n_documents := n_documents + len(shard.document_keys))]
@@ -161,7 +161,7 @@ class _SentenceSpool:
                 self._last = self._last[0] + 1, id_
                 new.append(id_)
             numbers.append(self._last[0])
-        self._ids.add(Texts.pack(new))
+        self._ids.add(Texts.of(new))
         return np.array(numbers, np.int32)
 
     def finish(self) -> Sentences:

@@ -19,7 +19,7 @@ from factsift.tally import Tally
 from factsift.text.languages import Language, language_of
 from factsift.text.tokens import tokenize
 from factsift.work.fingerprints import text_key
-from factsift.work.packing import pack, unpack
+from factsift.work.serializing import from_bytes, to_bytes
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class AlignedShard:
     findings: Findings
     tally: Tally
 
-    def pack(self) -> bytes:
+    def to_bytes(self) -> bytes:
         sentences = self.sentences
         owners: dict[str, Any] = {"": self, "sentences.": sentences}
         owners |= {"text.": sentences.text, "documents.": sentences.documents}
@@ -47,11 +47,11 @@ class AlignedShard:
             for name, value in vars(owner).items()
             if isinstance(value, np.ndarray)
         }
-        return pack(arrays, [sentences.words, self.findings, asdict(self.tally)])
+        return to_bytes(arrays, [sentences.words, self.findings, asdict(self.tally)])
 
     @classmethod
-    def unpack(cls, packed: bytes) -> "AlignedShard":
-        arrays, (words, findings, tally) = unpack(packed)
+    def from_bytes(cls, serialized: bytes) -> "AlignedShard":
+        arrays, (words, findings, tally) = from_bytes(serialized)
         owned: dict[str, dict[str, Any]] = {}
         for path, values in arrays.items():
             owner, _, name = path.rpartition(".")
@@ -62,12 +62,12 @@ class AlignedShard:
 
 
 def align_shard(search: Search, shard: Shard) -> bytes:
-    """A packed `AlignedShard`."""
+    """An `AlignedShard`, as bytes."""
     tally = Tally()
     mentions, collector = search.start(tally), _Collector(search.sample.language, tally)
     for document, own in mentions.mark(shard.documents(tally)):
         collector.add(document, own)
-    return collector.finish(mentions.findings()).pack()
+    return collector.finish(mentions.findings()).to_bytes()
 
 
 class _Collector:
@@ -107,7 +107,7 @@ class _Collector:
         sentence, text_spans = couples[:, 0], couples[:, [1, 2, 4, 5]]
         tokens, token_spans = tokenize(pl.Series(self._texts, dtype=pl.String), sentence, text_spans)
         document, start = np.array(self._places, np.int64).reshape(-1, 2).T
-        texts, ids = Texts.pack(self._texts), Texts.pack(self._ids)
+        texts, ids = Texts.of(self._texts), Texts.of(self._ids)
         return AlignedShard(
             Sentences(tokens.words, tokens.tokens, tokens.offsets, texts, ids, document, start),
             np.array(self._keys, np.uint64),

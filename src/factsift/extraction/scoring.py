@@ -9,10 +9,10 @@ from factsift.arrays import runs_of
 from factsift.bags.chunks import chunk_of
 from factsift.progress import hushed, step
 from factsift.records import Dataset, Scorer, Scores
-from factsift.runtime import computing, n_threads
+from factsift.threads import computing, n_threads
 from factsift.work.fingerprints import fingerprint
 from factsift.work.job import Job, Task
-from factsift.work.packing import pack, unpack
+from factsift.work.serializing import from_bytes, to_bytes
 
 CHUNK, CHUNK_SCORES = 100_000, 10_000_000
 """The most rows, and rows times relations. A larger bag is a chunk of its own.
@@ -35,8 +35,8 @@ def score_in_chunks(scorer: Scorer, dataset: Dataset, job: Job, name: Callable[[
     spools = {part: job.scratch.spool(np.float32, n_relations) for part in ("pairs", "rows")}
     with step("Scoring", len(dataset.rows)) as advance:
         work = partial(score_chunk, scorer)
-        for packed in job.results(work, tasks, lambda: fingerprint(name(), dataset.content), advance):
-            for part, scores in unpack(packed)[0].items():
+        for serialized in job.results(work, tasks, lambda: fingerprint(name(), dataset.content), advance):
+            for part, scores in from_bytes(serialized)[0].items():
                 spools[part].add(scores)
     return Scores(spools["pairs"].finish(), spools["rows"].finish())
 
@@ -45,4 +45,4 @@ def score_chunk(scorer: Scorer, chunk: Dataset) -> bytes:
     """What a worker does for `extract`. There it takes one thread."""
     with computing(n_threads()), hushed():
         scores = scorer.score(chunk)
-    return pack({"pairs": scores.pairs, "rows": scores.support})
+    return to_bytes({"pairs": scores.pairs, "rows": scores.support})

@@ -28,7 +28,8 @@ from factsift.output.staging import staged_folder
 from factsift.paths import as_path, local_folder
 from factsift.progress import note
 from factsift.records import Dataset, Scores, StorableScorer
-from factsift.runtime import choose_device, computing, n_threads
+from factsift.runtime import choose_device
+from factsift.threads import computing, n_threads
 from factsift.training.folds import FoldScorer
 from factsift.work.fingerprints import fingerprint
 from factsift.work.job import Job, working

@@ -11,9 +11,9 @@ from factsift.errors import SettingsError
 from factsift.hugging_face import loading, quiet_transformers
 from factsift.kernels.simd import HAS_BFLOAT16
 from factsift.mentions.mention import Span
-from factsift.runtime import computing, spread
 from factsift.text.languages import language_of
 from factsift.text.sentences import sentence_starts
+from factsift.threads import computing, spread
 
 _WINDOW, _OVERLAP = 256, 32  # tokens. A longer sentence is read in windows
 _BATCH_TOKENS = 2_048

@@ -12,7 +12,7 @@ from factsift.errors import SettingsError
 from factsift.hugging_face import loading, quiet_transformers
 from factsift.inputs.pieces import Backbone, Pieces
 from factsift.kernels.simd import HAS_BFLOAT16
-from factsift.nn.segments import beside
+from factsift.nn.tensors import beside
 
 # Padded pieces in one call. On a CPU padding costs as much as text, and on a GPU each call does.
 _CALL_SIZES = {"cpu": 1024, "cuda": 65_536}

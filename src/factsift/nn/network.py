@@ -11,12 +11,13 @@ from factsift.arrays import Array, runs_of
 from factsift.inputs.batch import Background, Batch, Packer
 from factsift.nn.dropout import Dropout
 from factsift.nn.encoders.base import Encoder
-from factsift.nn.segments import Segments, beside
+from factsift.nn.segments import Segments
 from factsift.nn.selectors.base import Selector
+from factsift.nn.tensors import beside
 from factsift.progress import step
 from factsift.records import Dataset, Scores
-from factsift.runtime import n_threads, spread
 from factsift.settings import Settings
+from factsift.threads import n_threads, spread
 
 _GPU_TOKENS = 400_000  # in a batch, when scoring
 # The fewest and the most rows whose bags are pooled at once.

@@ -4,7 +4,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from factsift.kernels.simd import HAS_BFLOAT16
-from factsift.nn.segments import has_kernels
+from factsift.nn.tensors import has_kernels
 
 _LARGE = 5_000_000  # multiplications. Below that, converting costs what it saves
 _STEP = 32  # torch builds and keeps a routine for each shape, so sizes are rounded up to this

@@ -12,8 +12,8 @@ from factsift.arrays import take_parts
 from factsift.bags.split import folds_of
 from factsift.errors import InputError
 from factsift.records import Dataset, Scores, StorableScorer
-from factsift.runtime import side_by_side
 from factsift.settings import Settings
+from factsift.threads import side_by_side
 from factsift.training.data import hold_out, training_part
 from factsift.training.trainer import Trainer
 

@@ -19,8 +19,9 @@ from factsift.inputs.batch import Bags, Batch
 from factsift.nn.network import Network, spell
 from factsift.progress import step
 from factsift.records import Dataset, Vectors
-from factsift.runtime import both, end_if_abandoned, place_among_processes, threads_for_torch
+from factsift.runtime import place_among_processes
 from factsift.settings import Settings
+from factsift.threads import both, end_if_abandoned, threads_for_torch
 from factsift.training.checkpoints import Checkpoint
 from factsift.training.optimizer import Optimizer
 from factsift.training.strategies.base import Strategy

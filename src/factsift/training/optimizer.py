@@ -12,7 +12,7 @@ from torch.optim.sgd import sgd
 from factsift.arrays import Array
 from factsift.kernels.rows import adagrad_rows
 from factsift.nn.network import Network
-from factsift.nn.segments import beside, has_kernels, raw
+from factsift.nn.tensors import beside, has_kernels, raw
 from factsift.runtime import place_among_processes
 from factsift.training.parallel import average_gradients, join_processes
 

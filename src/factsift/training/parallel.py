@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, distributed
 
 from factsift.arrays import Array
-from factsift.nn.segments import beside
+from factsift.nn.tensors import beside
 
 
 def join_processes(device: torch.device) -> None:

@@ -11,8 +11,9 @@ from factsift.evaluation.held_out import Gold
 from factsift.nn.cascade import Cascade
 from factsift.nn.network import Network
 from factsift.records import Dataset, Scorer, StorableScorer, Vectors
-from factsift.runtime import n_threads, place_among_processes
+from factsift.runtime import place_among_processes
 from factsift.settings import Settings
+from factsift.threads import n_threads
 from factsift.training.loop import Epoch, train_network
 from factsift.training.recipe import Recipe
 from factsift.training.systems import neural_systems

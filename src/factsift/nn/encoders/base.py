@@ -6,7 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from factsift.inputs.batch import Batch
-from factsift.nn.segments import Segments, beside
+from factsift.nn.segments import Segments
+from factsift.nn.tensors import beside
 from factsift.settings import Settings
 
 

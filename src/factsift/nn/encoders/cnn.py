@@ -13,9 +13,10 @@ from factsift.kernels.convolution import convolve_and_pool, pooled_gradients
 from factsift.kernels.simd import LANES, padded
 from factsift.nn.encoders.base import Encoder
 from factsift.nn.encoders.word_attention import attention_pool, attention_weights
-from factsift.nn.segments import Segments, beside, has_kernels, raw
-from factsift.runtime import shares, spread
+from factsift.nn.segments import Segments
+from factsift.nn.tensors import beside, has_kernels, raw
 from factsift.settings import Settings
+from factsift.threads import shares, spread
 
 _WORTH_SHARING = 1_000  # tokens. Fewer are done before another thread has woken
 

@@ -9,7 +9,7 @@ from factsift.inputs.batch import Background, Batch
 from factsift.nn.dropout import Dropout
 from factsift.nn.encoders.base import name_vectors
 from factsift.nn.products import product
-from factsift.nn.segments import beside
+from factsift.nn.tensors import beside
 from factsift.settings import Settings
 
 _MANY_LINKS = 512  # kinds. With more, a batch has few of them, and the rest are left out of the product

@@ -16,8 +16,8 @@ from torch.nn.functional import pad
 from factsift.arrays import Array, offsets_of, owners_of
 from factsift.kernels import recurrent
 from factsift.kernels.simd import padded
-from factsift.nn.segments import raw
-from factsift.runtime import spread
+from factsift.nn.tensors import raw
+from factsift.threads import spread
 
 # torch builds and keeps a routine for each shape of bfloat16 product, so sizes are rounded up to these.
 _ROW_STEP, _TOKEN_STEP = 8, 256

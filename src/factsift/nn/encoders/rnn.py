@@ -12,7 +12,8 @@ from factsift.kernels.simd import HAS_BFLOAT16
 from factsift.nn.encoders.base import Encoder
 from factsift.nn.encoders.recurrence import Schedule, run_both_ways
 from factsift.nn.encoders.word_attention import attention_pool, attention_weights
-from factsift.nn.segments import Segments, beside, has_kernels
+from factsift.nn.segments import Segments
+from factsift.nn.tensors import beside, has_kernels
 from factsift.settings import Settings
 
 

@@ -13,7 +13,8 @@ from factsift.inputs.batch import Background, Batch
 from factsift.nn.backbone import build_backbone, read_pieces
 from factsift.nn.dropout import Dropout
 from factsift.nn.encoders.cnn import PCNNEncoder
-from factsift.nn.segments import Segments, beside
+from factsift.nn.segments import Segments
+from factsift.nn.tensors import beside
 from factsift.settings import Settings
 
 _PAIR_WIDTH = 512

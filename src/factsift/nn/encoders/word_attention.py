@@ -9,8 +9,9 @@ from torch.nn.functional import pad
 from factsift.arrays import Array
 from factsift.kernels.simd import padded
 from factsift.kernels.word_attention import attend, attend_back
-from factsift.nn.segments import Segments, has_kernels, raw
-from factsift.runtime import shares, spread
+from factsift.nn.segments import Segments
+from factsift.nn.tensors import has_kernels, raw
+from factsift.threads import shares, spread
 
 
 def attention_weights(states: Tensor, offsets: Array, query: Tensor) -> Tensor:

@@ -7,8 +7,9 @@ from torch import Tensor, nn
 from factsift.arrays import blocks
 from factsift.inputs.batch import Bags
 from factsift.nn.products import product
-from factsift.nn.segments import Segments, beside
+from factsift.nn.segments import Segments
 from factsift.nn.selectors.base import Selector, SentenceAttention
+from factsift.nn.tensors import beside
 from factsift.settings import Settings
 
 _MAX_CELLS = 1 << 18  # of the (bags, query, relation) logits that scoring holds at once, in the cache

@@ -3,8 +3,9 @@
 from torch import Tensor
 
 from factsift.inputs.batch import Bags
-from factsift.nn.segments import Segments, beside
+from factsift.nn.segments import Segments
 from factsift.nn.selectors.crsa import CrossRelationSelector
+from factsift.nn.tensors import beside
 from factsift.settings import Settings
 
 

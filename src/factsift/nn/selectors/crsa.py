@@ -5,8 +5,9 @@ from torch import Tensor, nn
 
 from factsift.inputs.batch import Bags
 from factsift.nn.products import product
-from factsift.nn.segments import Segments, beside
+from factsift.nn.segments import Segments
 from factsift.nn.selectors.base import Selector, SentenceAttention
+from factsift.nn.tensors import beside
 from factsift.settings import Settings
 
 

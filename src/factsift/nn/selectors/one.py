@@ -4,8 +4,9 @@ import torch
 from torch import Tensor
 
 from factsift.inputs.batch import Bags
-from factsift.nn.segments import Segments, beside
+from factsift.nn.segments import Segments
 from factsift.nn.selectors.base import Selector
+from factsift.nn.tensors import beside
 
 
 class OneSelector(Selector):

@@ -6,8 +6,9 @@ from torch import Tensor, nn
 
 from factsift.inputs.batch import Bags
 from factsift.nn.products import product
-from factsift.nn.segments import Segments, beside
+from factsift.nn.segments import Segments
 from factsift.nn.selectors.base import Selector
+from factsift.nn.tensors import beside
 from factsift.settings import Settings
 
 # The sentences of a bag share its odds, so one that is judged on its own has too little.

@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy
 from factsift.arrays import Array, distinct, offsets_of, owners_of, sample_parts, take_parts
 from factsift.inputs.batch import Bags, Packer
 from factsift.nn.network import Network
-from factsift.nn.segments import beside
+from factsift.nn.tensors import beside
 from factsift.progress import note
 from factsift.records import Dataset
 from factsift.runtime import place_among_processes

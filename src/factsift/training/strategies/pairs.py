@@ -8,7 +8,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from factsift.arrays import Array, owners_of, take_parts
 from factsift.inputs.batch import Bags
-from factsift.nn.segments import beside
+from factsift.nn.tensors import beside
 from factsift.records import Dataset
 from factsift.training.strategies.base import Strategy, TrainingBags
 

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from factsift.arrays import Array, owners_of
 from factsift.kernels.episodes import play_episodes
-from factsift.nn.segments import beside
+from factsift.nn.tensors import beside
 
 N_EPISODES = 3
 

@@ -8,8 +8,8 @@ from factsift.arrays import Array, owners_of
 from factsift.inputs.batch import Bags, Packer
 from factsift.nn.encoders.base import name_vectors
 from factsift.nn.network import Network
-from factsift.nn.segments import beside
-from factsift.runtime import shares, spread
+from factsift.nn.tensors import beside
+from factsift.threads import shares, spread
 from factsift.training.strategies.base import Strategy
 from factsift.training.strategies.policy import N_EPISODES, Environment
 

@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from factsift.inputs.batch import Bags
-from factsift.nn.segments import beside
+from factsift.nn.tensors import beside
 from factsift.training.strategies.base import Strategy
 
 

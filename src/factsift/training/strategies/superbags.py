@@ -8,7 +8,7 @@ from torch.nn.functional import cross_entropy
 
 from factsift.arrays import Array, take_parts
 from factsift.inputs.batch import Bags
-from factsift.nn.segments import beside
+from factsift.nn.tensors import beside
 from factsift.training.strategies.base import Strategy, TrainingBags
 
 

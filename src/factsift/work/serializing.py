@@ -10,11 +10,11 @@ from safetensors.numpy import load, save
 from factsift.arrays import Array
 
 
-def pack(arrays: Mapping[str, Array], description: Any = None) -> bytes:
+def to_bytes(arrays: Mapping[str, Array], description: Any = None) -> bytes:
     text = np.frombuffer(json.dumps(description).encode(), np.uint8)
     return save({name: np.ascontiguousarray(array) for name, array in arrays.items()} | {"json": text})
 
 
-def unpack(packed: bytes) -> tuple[dict[str, Array], Any]:
-    arrays = load(packed)
+def from_bytes(serialized: bytes) -> tuple[dict[str, Array], Any]:
+    arrays = load(serialized)
     return arrays, json.loads(arrays.pop("json").tobytes())

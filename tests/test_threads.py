@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from factsift.runtime import computing, end_if_abandoned, n_threads, side_by_side
+from factsift.threads import computing, end_if_abandoned, n_threads, side_by_side
 
 
 @pytest.mark.parametrize(("threads", "shares"), [(1, [1, 1, 1]), (2, [1, 1, 2]), (7, [2, 2, 2])])
