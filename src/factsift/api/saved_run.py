@@ -42,7 +42,6 @@ class Run(FactList):
     metrics: dict[str, Any] = field(repr=False)
     model: Model
     dataset: Dataset = field(repr=False)
-
     learned: list[Verdict] = field(repr=False)
 
     def save(self, out: str | Path) -> None:

@@ -107,9 +107,8 @@ def _table_of(cells: pl.DataFrame, header: Header, origin: Origin) -> Table:
     else:
         frame = cells.select(pl.col("line").unique(maintain_order=True))
         for name, place in zip(header.columns, places, strict=True):
-            frame = frame.join(_column(cells, place, name), "line", "left", maintain_order="left").fill_null(
-                ""
-            )
+            own = _column(cells, place, name)
+            frame = frame.join(own, "line", "left", maintain_order="left").fill_null("")
         if titled:  # files that were joined repeat it
             named = zip(header.columns, places, strict=True)
             frame = frame.remove(pl.col(name) == titles[at] for name, at in named if at is not None)

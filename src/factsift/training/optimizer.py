@@ -57,10 +57,8 @@ class Optimizer:
                 _gradients(weights), words, word_gradient, len(self._table)
             )
         for part, own in self._groups.items():
-            rate, used = (
-                self._rates[part] * scale,
-                {name: own[name] for name in own if own[name].grad is not None},
-            )
+            rate = self._rates[part] * scale
+            used = {name: weight for name, weight in own.items() if weight.grad is not None}
             if used and part == _BACKBONE:
                 # The layers above it start at random, and their first gradients would wreck what it knows.
                 rate *= min(1, done / _WARMUP)
