@@ -107,3 +107,9 @@ def mix_bits(keys: Array) -> Array:
 def run_starts(keys: Array) -> Array:
     """Where each run of equal keys starts."""
     return np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]])[: len(keys)])
+
+
+def places_in(sizes: Array) -> tuple[Array, Array]:
+    """For each item of parts with these sizes, its part and its place there. A negative size counts as 0."""
+    places, offsets = ranges(np.zeros_like(sizes), np.maximum(sizes, 0))
+    return owners_of(offsets), places

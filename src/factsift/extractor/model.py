@@ -34,6 +34,8 @@ from factsift.training.folds import FoldScorer
 from factsift.work.fingerprints import fingerprint
 from factsift.work.job import Job, working
 
+_NO_TYPES = "The model was trained with entity types and this data has none, which may lower its figures."
+
 
 class Model(StoredModel):
     """A trained system, complete in itself. `factsift.train`, `run` and `load` give one."""
@@ -92,16 +94,6 @@ class Model(StoredModel):
                 write_facts(facts, file)
         return Extraction(facts, advice_on(dataset, len(facts), self.threshold, selection), dataset.tally)
 
-    def _note_missing_types(self, dataset: Dataset) -> None:
-        if self._has_types and not any(dataset.entities.types):
-            note(
-                "The model was trained with entity types and this data has none, which may lower its figures."
-            )
-
-    @cached_property
-    def _has_types(self) -> bool:
-        return any(self.entities.types)
-
     @cached_property
     def _remembered(self) -> Remembered:
         return Remembered(self.entities)
@@ -120,7 +112,8 @@ class Model(StoredModel):
         """Score labelled data. `seed` draws the sentences of One and Two; `predictions` names a file."""
         with optional_table(predictions, data) as file, computing(threads):
             dataset = bags_to_judge(open_data(data, **reading), level, sentences, seed)
-            self._note_missing_types(dataset)
+            if any(self.entities.types) and not any(dataset.entities.types):
+                note(_NO_TYPES)
             scores = self.scorer.score(dataset)
             n_trained = count_pairs_among(dataset, self.trained_pairs)
             chosen = scores.pairs if level == "pair" else scores.rows

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from factsift.arrays import ranges
+from factsift.arrays import places_in
 from factsift.formats.delimited import Row
 from factsift.formats.items import Origin, as_list, as_text, items_of
 
@@ -19,8 +19,8 @@ def cells_of_rows(rows: Iterable[Row]) -> pl.DataFrame:
         lines.append(number)
         sizes.append(len(cells))
         texts += cells
-    column = ranges(np.zeros(len(sizes), np.int64), np.array(sizes, np.int64))[0]
-    return _filled(np.repeat(np.array(lines, np.int64), sizes), column, pl.Series(texts, dtype=pl.String))
+    row, column = places_in(np.array(sizes, np.int64))
+    return _filled(np.array(lines, np.int64)[row], column, pl.Series(texts, dtype=pl.String))
 
 
 def cells_of_frame(frame: pl.DataFrame, *, named: bool = True) -> pl.DataFrame:

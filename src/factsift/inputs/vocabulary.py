@@ -48,9 +48,8 @@ class Vocabulary:
         )
         unknown = np.flatnonzero(rows == UNKNOWN)
         initials = _initials([tokens[place] for place in unknown.tolist()])
-        rows[unknown] = UNKNOWN_NUMBER * np.strings.isdigit(initials) + UNKNOWN_NAME * np.strings.isupper(
-            initials
-        )
+        is_number, is_name = np.strings.isdigit(initials), np.strings.isupper(initials)
+        rows[unknown] = UNKNOWN_NUMBER * is_number + UNKNOWN_NAME * is_name
         return rows
 
     def spell(self, tokens: Sequence[str], case_marks: bool) -> Spelling:

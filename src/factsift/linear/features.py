@@ -74,10 +74,9 @@ def frequent_keys(found: Occurrences, min_count: int) -> Array:
 
 def feature_matrix(found: Occurrences, keys: Array, n_rows: int) -> csr_array:
     """`(n_rows, n_features)` float32: 1 where a row has the feature with that one of the sorted `keys`."""
+    # Sought in order, the keys stay in the cache.
     order, columns = np.argsort(found.keys), np.empty(len(found.keys), np.int32)
-    columns[order] = keys.searchsorted(found.keys[order]).clip(
-        max=len(keys) - 1
-    )  # in order, it stays in cache
+    columns[order] = keys.searchsorted(found.keys[order]).clip(max=len(keys) - 1)
     known = keys[columns] == found.keys
     # Booleans, so that a feature found twice in a row still counts once.
     entries = np.ones(known.sum(), bool), (found.rows[known], columns[known])

@@ -10,7 +10,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from factsift.arrays import Array, mix_bits, owners_of, ranges
+from factsift.arrays import Array, mix_bits, places_in
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # the step of SplitMix64
 
@@ -43,9 +43,3 @@ def hash_ranges(keys: Array, starts: Array, ends: Array) -> Array:
     sums = np.zeros(len(starts), np.uint64)
     np.add.at(sums, owners, conjoin(places, keys[starts[owners] + places]))
     return sums
-
-
-def places_in(sizes: Array) -> tuple[Array, Array]:
-    """For each item of parts with these sizes, its part and its place there. A negative size counts as 0."""
-    places, offsets = ranges(np.zeros_like(sizes), np.maximum(sizes, 0))
-    return owners_of(offsets), places

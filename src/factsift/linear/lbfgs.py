@@ -1,6 +1,6 @@
 """L-BFGS for a strictly convex loss (Nocedal and Wright, Algorithms 7.4 and 7.5), in float32.
 
-SciPy's works in float64 and allows for bounds. With millions of weights that took five times the memory,
+SciPy's works in float64 and allows for bounds. With millions of weights that took over twice the memory,
 and longer than the loss itself.
 """
 

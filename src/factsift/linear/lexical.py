@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from factsift.arrays import places_in
 from factsift.linear.contexts import Contexts
-from factsift.linear.hashing import Occurrences, conjoin, hash_ranges, places_in
+from factsift.linear.hashing import Occurrences, conjoin, hash_ranges
 
 CONJUNCTION_WINDOWS = (0, 1, 2)
 NGRAM_WINDOW = 3

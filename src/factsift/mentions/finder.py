@@ -38,10 +38,8 @@ class MentionFinder:
         self, document: Document, text: str, matches: list[Match], tagged: list[Span] | None
     ) -> list[Mention]:
         language = language_of(document.text, self._sample.language)
-        shift, body = (
-            len(text) - len(document.text),
-            len(document.title) if document.text != document.title else 0,
-        )
+        shift = len(text) - len(document.text)
+        body = len(document.title) if document.text != document.title else 0
         context = Context(text, matches, language, self._sample)
         matches, pieces = self._whole_names(context, matches)
         matches = self._without_years(text, self._proper_names(context, matches))

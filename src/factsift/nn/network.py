@@ -22,7 +22,7 @@ from factsift.threads import n_threads, spread
 _GPU_TOKENS = 400_000  # in a batch, when scoring
 # The fewest and the most rows whose bags are pooled at once.
 _POOLED_ROWS = {"cpu": (512, 16_384), "cuda": (32_768, 32_768)}
-_POOLED_SCORES = 1_000_000
+_POOLED_SCORES = 1_000_000  # and the most rows times relations
 
 
 class Network(nn.Module):

@@ -49,7 +49,7 @@ def count_vectors(dataset: Dataset, width: int, min_count: int) -> Vectors:
 
 
 def _orthonormal(columns: Array) -> Array:
-    """A basis of their span, by two products. A QR of so tall a matrix takes ten times as long."""
+    """A basis of their span, by two products. A QR of so tall a matrix takes seconds."""
     exact = columns.astype(float)
     squares, axes = np.linalg.eigh(exact.T @ exact)
     spans = squares > 1e-12 * squares.max(initial=0)
