@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+INSTALL := $(BIN)/pip install --quiet --editable
 
 .PHONY: demo test lint gpu
 
@@ -24,10 +24,10 @@ lint: $(VENV)/.installed-dev
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+$(VENV)/.installed: pyproject.toml | $(BIN)/pip
 	$(INSTALL) .
 	touch $@
 
-$(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) ".[dev,dask,gensim,rdf,spacy,transformers]"
+$(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip
+	$(INSTALL) ".[dev,dask,rdf,spacy,transformers]"
 	touch $@ $(VENV)/.installed

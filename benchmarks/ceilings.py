@@ -20,13 +20,13 @@ class Work:
     memory: float = 0  # bytes copied
     gzip: float = 0  # bytes of text that come out of gzip or go into it
 
-    def __add__(self, other: "Work") -> "Work":
+    def __add__(self, other: Work) -> Work:
         return Work(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
 
-    def __mul__(self, times: float) -> "Work":
+    def __mul__(self, times: float) -> Work:
         return Work(*(amount * times for amount in vars(self).values()))
 
-    def seconds_at(self, rates: "Work") -> float:
+    def seconds_at(self, rates: Work) -> float:
         return sum(a / rate for a, rate in zip(vars(self).values(), vars(rates).values(), strict=True))
 
 

@@ -1,7 +1,5 @@
 """Flat arrays with offsets, which stand in for lists of lists everywhere."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -81,7 +79,7 @@ def joined_keys(high: Array, low: Array | int) -> Array:
 def gather_parts(items: Array, offsets: Array, parts: Array) -> tuple[Array, Array]:
     """`take_parts` with the items themselves. For long parts, since it makes no index of the items."""
     starts, ends, view = offsets[parts], offsets[parts + 1], items.data
-    joined = bytearray().join(map(view.__getitem__, map(slice, starts.tolist(), ends.tolist())))
+    joined = bytearray().join(map(view.__getitem__, map(slice, starts.tolist(), ends.tolist(), strict=False)))
     return np.frombuffer(joined, items.dtype), offsets_of(ends - starts)
 
 

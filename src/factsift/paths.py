@@ -9,6 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeGuard, cast
 
+lazy from fsspec.registry import known_implementations
+lazy from upath import UPath
+
 from factsift.errors import InputError
 
 _ADDRESS = re.compile(r"[a-z][a-z0-9+]+://[^\n]*")
@@ -27,8 +30,6 @@ def as_path(source: str | os.PathLike[str]) -> Path:
     """An address gives a `UPath`, which has the methods of a `Path`."""
     if not is_remote(source):
         return Path(source)
-    from upath import UPath
-
     try:
         path = UPath(source)
         path.fs  # noqa: B018  imports the store's package
@@ -47,8 +48,6 @@ def is_shared(path: Path) -> bool:
     """Whether another process can open it: not so in memory, or under a protocol that the caller set up."""
     if not is_remote(path):
         return True
-    from fsspec.registry import known_implementations
-
     return (protocol := cast(Any, path).protocol) != "memory" and protocol in known_implementations
 
 

@@ -1,16 +1,14 @@
 """Progress bars on standard error. Nothing is shown unless the caller asks with `show_progress`."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Lock
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from rich.progress import Progress
+lazy from rich import progress
+lazy from rich.console import Console
+lazy from rich.progress import Progress
 
 _displays: list[Progress] = []
 _changing = Lock()
@@ -20,9 +18,6 @@ _is_hushed = ContextVar("is_hushed", default=False)
 @contextmanager
 def show_progress() -> Iterator[None]:
     """Draw a bar for each long step inside the block. A log file gets one line for each finished step."""
-    from rich import progress
-    from rich.console import Console
-
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     columns = (
         progress.TextColumn("{task.description}", markup=False),

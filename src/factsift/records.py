@@ -1,7 +1,5 @@
 """The typed records between stages. Each holds arrays for many sentences, not an object for each."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property

@@ -1,14 +1,10 @@
 """Where this process computes: its device, and its place among those that `torchrun` started."""
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING
+
+lazy import torch
 
 from factsift.errors import SettingsError
-
-if TYPE_CHECKING:
-    import torch
 
 
 def place_among_processes() -> tuple[int, int]:
@@ -24,8 +20,6 @@ def is_leader() -> bool:
 
 
 def choose_device(name: str) -> torch.device:
-    import torch
-
     kind, _, index = name.partition(":")
     if name != "cpu" and not (kind == "cuda" and (name == kind or index.isdecimal())):
         raise SettingsError(f"There is no device {name!r}. Use cpu, cuda or cuda:N.")

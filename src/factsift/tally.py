@@ -1,7 +1,5 @@
 """The counts that every stage keeps."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 

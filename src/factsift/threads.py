@@ -4,8 +4,6 @@ Torch's own threads gain almost nothing on operations as small as ours. So torch
 core is given separate work through `spread`, in kernels that release the GIL.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -13,12 +11,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from threading import Event
-from typing import Any, TypeVar, cast
+from typing import Any, cast
+
+lazy import torch
 
 from factsift.errors import SettingsError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 MAX_DEFAULT_THREADS = 8  # a batch is too small to keep more busy
 
@@ -29,7 +26,7 @@ _abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 
 def choose_threads(threads: int | None) -> int:
     if threads is None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        cores = os.process_cpu_count() or 1
         cores //= int(os.environ.get("LOCAL_WORLD_SIZE", 1))
         return min(max(cores, 1), MAX_DEFAULT_THREADS)
     if threads < 1:
@@ -43,8 +40,6 @@ def computing(threads: int | None) -> Iterator[None]:
     if threads is not None and _team.get() and threads == n_threads():
         yield
         return
-    import torch
-
     # Once glibc has seen a block this large freed, it keeps freed memory for reuse. Until then it hands
     # each batch's buffers back to the system, and the next batch pays for every page again.
     torch.empty(31 << 20, dtype=torch.uint8)
@@ -62,8 +57,6 @@ def computing(threads: int | None) -> Iterator[None]:
 @contextmanager
 def threads_for_torch() -> Iterator[None]:
     """Give torch all the threads inside the block, for products as large as a transformer's."""
-    import torch
-
     before = torch.get_num_threads()
     torch.set_num_threads(n_threads())
     try:
@@ -83,7 +76,7 @@ def shares(n_items: int) -> list[tuple[int, int]]:
     return [(n_items * i // n_shares, n_items * (i + 1) // n_shares) for i in range(n_shares)]
 
 
-def spread(
+def spread[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item], on_failure: Callable[[], None] = lambda: None
 ) -> list[Result]:
     """`[work(item) for item in items]`, on all threads. `on_failure` is called before any wait."""
@@ -104,14 +97,14 @@ def spread(
         wait([future for future in futures if not future.cancel()])
 
 
-def both(first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:
+def both[Item, Result](first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:
     """The results of two calls, made at the same time."""
     calls: list[Callable[[], Any]] = [first, second]
     one, other = spread(lambda call: call(), calls)
     return one, other
 
 
-def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def side_by_side[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`spread` for long tasks, which may `spread` in turn: each gets its share of the threads.
 
     A task should call `end_if_abandoned` often, since nothing else stops a thread after Ctrl-C.

@@ -1,7 +1,5 @@
 """`inspect`: what a dataset or a model holds."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
@@ -19,6 +17,7 @@ from factsift.errors import SettingsError
 from factsift.paths import as_path, is_path
 from factsift.records import Dataset
 from factsift.tally import Tally
+lazy from factsift.extractor.model import load
 
 _TABLES = ("relations", "samples", "unmatched_names", "frequent_names", "bag_sizes")
 
@@ -111,9 +110,6 @@ def _inspect_data(dataset: Dataset, name: str) -> Inspection:
 
 
 def _inspect_model(source: Any, name: str) -> Inspection:
-    # Here, so that inspecting data does not wait for torch.
-    from factsift.extractor.model import load
-
     model = load(source) if is_path(source) else source
     summary = {
         "kind": "model",

@@ -9,6 +9,7 @@ from factsift.formats.layouts.recognition import CORPORA, layout_of
 from factsift.formats.layouts.source import Source
 from factsift.paths import as_path, is_path
 from factsift.records import Dataset
+lazy from factsift.bags.sources import align_sources
 
 
 def open_data(data: Any, **options: Unpack[RecordOptions]) -> Dataset:
@@ -25,7 +26,4 @@ def open_data(data: Any, **options: Unpack[RecordOptions]) -> Dataset:
     layout = layout_of(source, options.get("format"))
     if layout not in CORPORA:
         return read_layout(source, layout, options)
-    # Here, so that reading records does not wait for what finds mentions.
-    from factsift.bags.sources import align_sources
-
     return align_sources(source.items or source.path, None, None, encoding=source.encoding)

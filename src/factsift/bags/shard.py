@@ -50,7 +50,7 @@ class AlignedShard:
         return to_bytes(arrays, [sentences.words, self.findings, asdict(self.tally)])
 
     @classmethod
-    def from_bytes(cls, serialized: bytes) -> "AlignedShard":
+    def from_bytes(cls, serialized: bytes) -> AlignedShard:
         arrays, (words, findings, tally) = from_bytes(serialized)
         owned: dict[str, dict[str, Any]] = {}
         for path, values in arrays.items():

@@ -10,6 +10,7 @@ from factsift.cli import options as o
 from factsift.cli import printing
 from factsift.cli import text_options as t
 from factsift.paths import as_path
+lazy from factsift.bags.survey import advice_on_relations
 
 
 def demo(
@@ -74,8 +75,6 @@ def align(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Turn text and known facts into a labelled dataset."""
-    from factsift.bags.survey import advice_on_relations
-
     dataset = fs.align(
         t.paths(corpus),
         kb,

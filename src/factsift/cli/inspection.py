@@ -1,16 +1,12 @@
 """An inspection for the terminal: the top of each table. `--json` has them whole."""
 
-from __future__ import annotations
-
 import textwrap
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import polars as pl
 
 from factsift.cli.printing import print_counts, print_figures, print_table, show
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from factsift.api.inspect import Inspection
+lazy from factsift.api.inspect import Inspection
 
 _SHOWN_NAMES, _SHOWN_RELATIONS, _NAME_WIDTH = 10, 30, 40
 _MARGIN, _BETWEEN = 50, 120  # characters of a sample, outside its two mentions and between them

@@ -1,20 +1,17 @@
 """What the commands print: results on standard output, counts and remarks on standard error."""
 
-from __future__ import annotations
-
 import re
 import sys
 import textwrap
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    import polars as pl
+lazy import polars as pl
 
-    from factsift.api.saved_run import Run
-    from factsift.extractor.attention import AttentionView
-    from factsift.extractor.model import Model
+lazy from factsift.api.saved_run import Run
+lazy from factsift.extractor.attention import AttentionView
+lazy from factsift.extractor.model import Model
 
 SHOWN_FACTS, SHOWN_ALIKE, SHOWN_WORDS, EXCERPT = 8, 3, 5, 170
 
@@ -124,7 +121,7 @@ def print_table(table: pl.DataFrame) -> None:
     widths = [max(map(len, column)) for column in columns]
     show("")
     for row in zip(*columns, strict=True):
-        show("  ".join(map(str.ljust, row, widths)).rstrip())
+        show("  ".join(map(str.ljust, row, widths, strict=False)).rstrip())
     show("")
 
 

@@ -12,6 +12,7 @@ from factsift.cli import options as o
 from factsift.cli import printing
 from factsift.cli.inspection import print_inspection
 from factsift.output.staging import staged_file
+lazy from factsift.report.attention import write_attention_page
 
 _SHOWN_DIFFERENCES = 6  # those of four systems
 
@@ -122,8 +123,6 @@ def attention(
     computing: o.Computing = o.COMPUTING,
 ) -> None:
     """Show the weights of one pair's words, sentences and bag."""
-    from factsift.report.attention import write_attention_page
-
     loaded = fs.load(model, device=computing.device)
     view = loaded.attention(
         data, head, tail, relation=relation, seed=seed, threads=computing.threads, **vars(records)

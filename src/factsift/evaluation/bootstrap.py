@@ -4,8 +4,6 @@ A draw takes as many pairs as there are, with replacement, and every run is judg
 draws depend only on the seed and the number of pairs, so separate calls are paired too.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 

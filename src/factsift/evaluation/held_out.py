@@ -1,7 +1,5 @@
 """Scores against a dataset's own labels, for pairs or for sentences."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -4,8 +4,6 @@ Recall only moves at the score of a hit. So the scores are sorted as bare values
 faster than an argsort, and only the hits are looked up among them.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

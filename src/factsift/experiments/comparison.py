@@ -1,7 +1,5 @@
 """The table, the differences and the curves of several trained systems."""
 
-from __future__ import annotations
-
 import json
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field

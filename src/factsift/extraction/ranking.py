@@ -35,7 +35,7 @@ class Ranked:
     relations: Array
     scores: Array
 
-    def take(self, places: Array | slice) -> "Ranked":
+    def take(self, places: Array | slice) -> Ranked:
         return Ranked(self.pairs[places], self.relations[places], self.scores[places])
 
 

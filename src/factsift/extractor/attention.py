@@ -1,7 +1,5 @@
 """What a network attends to for one pair: words, sentences, relations and bags."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A model's scores on labelled data, and the figures that follow."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, get_args

@@ -1,7 +1,5 @@
 """The trained model, with the verbs that use it."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Unpack

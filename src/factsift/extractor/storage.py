@@ -1,7 +1,5 @@
 """A model as a folder of JSON and safetensors. `docs/outputs.md` describes the files."""
 
-from __future__ import annotations
-
 import json
 import zlib
 from dataclasses import dataclass
@@ -26,6 +24,7 @@ from factsift.records import Entities, StorableScorer
 from factsift.settings import Settings
 from factsift.training.folds import FoldScorer
 from factsift.training.systems import neural_systems
+lazy from factsift.linear.systems import LinearScorer
 
 FORMAT, VERSION = "factsift model", 1
 FOLD_RULE = "blake2b-splitmix64"  # that of `bags.split`
@@ -151,8 +150,6 @@ def _arrays_of(part: int | str, arrays: dict[str, Array]) -> dict[str, Array]:
 
 def _scorer(system: str, description: dict[str, Any], arrays: dict[str, Array]) -> StorableScorer:
     if system in LINEAR_NAMES:
-        from factsift.linear.systems import LinearScorer
-
         return LinearScorer.from_state(description | {"system": system}, arrays)
     if first_pass := neural_systems()[system].first_pass:
         passes = {"first": first_pass, "second": system}

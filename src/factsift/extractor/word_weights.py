@@ -1,7 +1,5 @@
 """The weights that word attention gives the words of a sentence."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
@@ -87,7 +85,7 @@ def word_weights_of(network: Network, packer: Packer, rows: Array) -> list[Array
         if (weights := network.encoder.word_weights(batch, network.word_vectors(batch))) is None:
             return None
         parts = (np.split(values, batch.offsets[1:-1]) for values in (batch.places, weights.cpu().numpy()))
-        found += map(np.bincount, *parts, sizes[packer.dataset.rows.sentence[own]])
+        found += map(np.bincount, *parts, sizes[packer.dataset.rows.sentence[own]], strict=False)
     return found
 
 

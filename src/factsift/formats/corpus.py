@@ -75,7 +75,7 @@ def _names_a_path(item: Any) -> bool:
 
 
 def _exists(name: str) -> bool:
-    return os.path.exists(name)  # noqa: PTH110  Path.exists raises on a long text
+    return os.path.exists(name)  # noqa: PTH110  an empty Path is the current folder
 
 
 def read_items(items: Iterator[Any], fields: Fields) -> Iterator[Document]:

@@ -6,20 +6,15 @@ import io
 import lzma
 import os
 import re
-import sys
 import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from factsift.errors import InputError
 from factsift.paths import is_remote
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 MAX_RATIO, FREELY_UNPACKED = 500, 10_000_000
 """Beyond so many bytes a file may unpack to only so many times its size. Real text stays far below."""

@@ -81,7 +81,7 @@ class _Scanner:
                 if is_cut and self._read_more():
                     continue
                 reason = error.msg.removesuffix(" at").removesuffix(" starting")
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 reason = TOO_DEEP
             else:
                 self._move_to(end)

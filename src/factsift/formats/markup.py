@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+lazy from lxml import etree  # type: ignore[import-untyped]
+lazy from markdown_it import MarkdownIt
+
 from factsift.formats.documents import Document, passages
 from factsift.formats.items import Origin
 from factsift.formats.lines import MAX_LINE
@@ -31,8 +34,6 @@ def read_html(lines: Iterable[str], id_: str, origin: Origin) -> Iterator[Docume
 
 
 def read_markdown(lines: Iterable[str], id_: str, origin: Origin) -> Iterator[Document]:
-    from markdown_it import MarkdownIt
-
     source, title = _whole(lines, origin), ""
     if front := _FRONT_MATTER.match(source):
         source = source[front.end() :]
@@ -57,8 +58,6 @@ def _whole(lines: Iterable[str], origin: Origin) -> str:
 
 
 def _seen_in(source: str, origin: Origin) -> tuple[str, str]:
-    from lxml import etree  # type: ignore[import-untyped]
-
     parser = etree.HTMLParser(target=_Page(origin), huge_tree=True, encoding="utf-8")
     parser.feed(source.encode() or b" ")
     title_and_text: tuple[str, str] = parser.close()

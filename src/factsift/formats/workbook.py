@@ -7,6 +7,7 @@ import zlib
 from pathlib import Path
 
 import polars as pl
+lazy import fastexcel
 
 from factsift.errors import InputError
 from factsift.formats.files import OLD_OFFICE, ZIP, refuse_bomb
@@ -20,8 +21,6 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
 
 def read_sheets(stream: io.BufferedReader, path: Path) -> dict[str, pl.DataFrame]:
     """Each sheet that has cells, as text, from its first row."""
-    import fastexcel
-
     content = stream.read()
     try:
         if content.startswith(ZIP):

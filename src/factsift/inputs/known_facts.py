@@ -1,7 +1,5 @@
 """The facts that a network trained with, as a description of each pair's two entities."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

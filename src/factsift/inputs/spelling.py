@@ -1,19 +1,14 @@
 """Words as sums of rows of the word table, so that rare and unseen words have a vector too."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from tokenizers import Tokenizer
 
 from factsift.arrays import Array, blocks, offsets_of, ranges, take_parts
 from factsift.kernels.packing import renumber
-
-if TYPE_CHECKING:
-    from tokenizers import Tokenizer
 
 MAX_PIECES = 8  # of one word. The rest of a longer one is ignored
 _AT_ONCE = 256  # words in one encoding. One for each word takes twice as long
@@ -37,8 +32,6 @@ class Spelling:
 @lru_cache(maxsize=4)
 def open_tokenizer(description: str) -> Tokenizer:
     """From the content of a `tokenizer.json`."""
-    from tokenizers import Tokenizer
-
     tokenizer = Tokenizer.from_str(description)
     tokenizer.no_padding()
     tokenizer.no_truncation()

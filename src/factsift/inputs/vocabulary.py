@@ -1,7 +1,5 @@
 """Words to rows of the word table."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass

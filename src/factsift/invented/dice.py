@@ -3,9 +3,6 @@
 import random
 import re
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _CHOICE = re.compile(r"\[(.*?)\]")
 
@@ -19,10 +16,10 @@ class Dice:
     def chance(self, probability: float) -> bool:
         return self._random() < probability
 
-    def pick(self, options: Sequence[T]) -> T:
+    def pick[T](self, options: Sequence[T]) -> T:
         return options[int(self._random() * len(options))]
 
-    def shuffled(self, items: Iterable[T]) -> list[T]:
+    def shuffled[T](self, items: Iterable[T]) -> list[T]:
         return sorted(items, key=lambda _: self._random())
 
     def phrase(self, template: str, **slots: object) -> str:

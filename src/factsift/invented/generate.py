@@ -1,7 +1,5 @@
 """The demo's input files: an invented corpus, and a knowledge base that lacks some of its facts."""
 
-from __future__ import annotations
-
 import csv
 import json
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """Documents about the invented world, with the noise that distant supervision has to see through."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The invented entities, what is true of them, and how much of that the knowledge base knows."""
 
-from __future__ import annotations
-
 import tomllib
 from dataclasses import dataclass
 from importlib.resources import files

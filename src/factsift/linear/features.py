@@ -1,7 +1,5 @@
 """From a dataset to a sparse matrix with a binary column for each feature that training kept."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+lazy from spacy.tokens import Doc
+
 from factsift.errors import SettingsError, import_extra
 from factsift.progress import step
 
@@ -68,8 +70,6 @@ def pipeline_release(parser: str) -> str:
 def parse_sentences(parser: str, sentences: Sequence[list[str]]) -> list[Parse]:
     """Run the pipeline on lists of words. Its own tokenizer is not used, so spans stay valid."""
     pipeline = load_pipeline(parser)
-    from spacy.tokens import Doc
-
     parses = []
     with step("Parsing", len(sentences)) as advance:
         for doc in pipeline.pipe(Doc(pipeline.vocab, words=words) for words in sentences):

@@ -1,7 +1,5 @@
 """The linear systems by name: training one, and the trained scorer."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass
 from importlib import import_module
 from typing import Any

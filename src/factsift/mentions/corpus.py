@@ -32,7 +32,7 @@ class Search:
     tagger: str | None = None  # it always proposes names, in place of the rules
     threads: int = 1
 
-    def start(self, tally: Tally) -> "ShardMentions":
+    def start(self, tally: Tally) -> ShardMentions:
         return ShardMentions(self.lexicon, self.sample, tally, propose=self.propose, tagger=self._loaded)
 
     def fingerprint(self) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from factsift.errors import SettingsError, import_extra
 from factsift.mentions.mention import Span
+lazy from factsift.mentions.token_classifier import TokenClassifier
 
 Tagger = Callable[[list[str]], list[list[Span]]]
 """For each text its spans, in order, none overlapping."""
@@ -27,8 +28,6 @@ def load_tagger(name: str, threads: int = 1) -> Tagger:
         return partial(_tag_with_spacy, _load_spacy(name))
     elif not name or name.startswith(("/", ".", "~")) or path.exists():
         raise SettingsError(f"The tagger {name!r} is no folder. Give a model's folder, or its name.")
-    from factsift.mentions.token_classifier import TokenClassifier  # imports torch
-
     return TokenClassifier(name, threads)
 
 

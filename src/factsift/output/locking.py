@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+lazy import filelock
+
 from factsift.errors import OutputError
 
 
 @contextmanager
 def locked(home: Path, target: Path) -> Iterator[None]:
     """The system lifts the lock when its process ends, however that happens."""
-    import filelock
-
     made = [path for path in (home, *home.parents) if path == home or not path.exists()]
     lock = filelock.FileLock(home / "lock", timeout=0)
     try:

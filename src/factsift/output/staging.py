@@ -85,8 +85,7 @@ def _refuse_inputs(targets: list[Path], inputs: Iterable[object]) -> None:
 def _is_same(target: Path, source: str | Path) -> bool:
     if is_remote(target):
         return str(target) == str(source)
-    # Not Path.is_file, which raises on a long text.
-    return os.path.isfile(str(source)) and target.samefile(str(source))  # noqa: PTH113
+    return Path(str(source)).is_file() and target.samefile(str(source))
 
 
 @contextmanager

@@ -1,7 +1,5 @@
 """A page that shows what a model attends to for one pair: words, sentences, relations and bags."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any

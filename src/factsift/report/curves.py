@@ -1,7 +1,5 @@
 """Precision-recall curves as SVG."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import ceil

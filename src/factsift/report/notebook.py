@@ -1,14 +1,11 @@
 """Facts as a notebook shows them."""
 
-from __future__ import annotations
-
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import polars as pl
 
 from factsift.report.rendering import render, role_at
-
-if TYPE_CHECKING:
-    import polars as pl
 
 SHOWN_FACTS = 20
 

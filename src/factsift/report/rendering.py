@@ -1,7 +1,5 @@
 """Fill the templates. Every value is escaped, so a user's text stays text."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from importlib import resources
 from typing import Any

@@ -1,7 +1,5 @@
 """From verdicts on drawn facts to the precision of the list, and a probability for each fact."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

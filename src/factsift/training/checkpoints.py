@@ -37,7 +37,7 @@ class Checkpoint:
                     group, _, name = key.partition("/")
                     groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
                 return groups, json.loads(file.metadata()["notes"])
-        except (FileNotFoundError, SafetensorError):
+        except FileNotFoundError, SafetensorError:
             return None
 
     def write(self, groups: dict[str, dict[str, Tensor]], notes: Any, *, is_last: bool) -> None:

@@ -1,6 +1,7 @@
 """Word vectors from counts of neighbouring words: the SVD of their positive PMI (Levy et al. 2015)."""
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from factsift.arrays import Array, distinct, owners_of, sizes_of, take_parts
 from factsift.records import Dataset, Vectors
@@ -11,8 +12,6 @@ _MOST_WORDS, _MOST_TOKENS = 50_000, 3_000_000
 
 def count_vectors(dataset: Dataset, width: int, min_count: int) -> Vectors:
     """Unit vectors for the lower-case words of the pairs' sentences, the commonest first."""
-    from scipy.sparse import csr_array
-
     sentences, used = dataset.sentences, distinct(dataset.rows.sentence)
     n_tokens = sizes_of(sentences.offsets, used).sum()
     places, offsets = take_parts(sentences.offsets, used[:: n_tokens // _MOST_TOKENS + 1])

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import safe_open
+lazy import huggingface_hub as hub
 
 from factsift.records import Vectors
 
@@ -17,7 +18,6 @@ _FIRST_WORD = 2_000  # the rows before it are unused, or single characters
 @cache
 def fetch_pretrained() -> tuple[Path, Path] | None:
     """The tokenizer and the weights, from the hub's cache once they are there. None if out of reach."""
-    import huggingface_hub as hub
 
     def fetch(name: str) -> Path:
         if not hub.try_to_load_from_cache(REPOSITORY, name, revision=REVISION):

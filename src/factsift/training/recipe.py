@@ -1,12 +1,12 @@
 """What to train: a system, its settings, its word vectors and a seed, all checked before any work."""
 
-from __future__ import annotations
-
 import logging
 import operator
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
+
+lazy from pydantic import TypeAdapter, ValidationError
 
 from factsift.errors import SettingsError, unknown_name
 from factsift.linear.settings import LINEAR_NAMES, LinearSettings
@@ -18,8 +18,6 @@ from factsift.training.systems import PRETRAINED, neural_systems
 
 DEFAULT_SYSTEM = "sift"
 CORPUS_VECTORS, NO_VECTORS = "corpus", "none"
-
-AnySettings = TypeVar("AnySettings", Settings, LinearSettings)
 
 
 @dataclass(frozen=True)
@@ -89,12 +87,12 @@ def _choose_vectors(given: str | Path | None, default: str | None) -> str | None
     return CORPUS_VECTORS
 
 
-def change_settings(defaults: AnySettings, given: dict[str, Any]) -> AnySettings:
+def change_settings[AnySettings: (Settings, LinearSettings)](
+    defaults: AnySettings, given: dict[str, Any]
+) -> AnySettings:
     """The defaults with the given values, whose types are checked."""
     if not given:
         return defaults
-    from pydantic import TypeAdapter, ValidationError
-
     values = asdict(defaults)
     if foreign := [name for name in given if name not in values]:
         note(f"These settings belong to other systems and have no effect here: {', '.join(foreign)}.")

@@ -17,6 +17,7 @@ from factsift.threads import n_threads
 from factsift.training.loop import Epoch, train_network
 from factsift.training.recipe import Recipe
 from factsift.training.systems import neural_systems
+lazy from factsift.linear.systems import train_linear
 
 _CHECKED_PAIRS = 500
 
@@ -52,8 +53,6 @@ class Trainer:
                 first, _ = self._fit_network(recipe.first_pass, dataset, dev, f"{title}, first pass")
                 scorer = Cascade(first, network)
         else:
-            from factsift.linear.systems import train_linear
-
             scorer = train_linear(
                 recipe.system, dataset, recipe.settings, seed=recipe.seed, threads=n_threads()
             )

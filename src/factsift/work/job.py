@@ -101,7 +101,7 @@ def working(staged: Path | None, threads: int, scheduler: str | None = None) -> 
     with nullcontext() if scheduler is None else connect(scheduler) as client:
         try:
             yield Job(threads, Scratch(folder), shelf, client)
-        except (InputError, SettingsError, TrainingError):
+        except InputError, SettingsError, TrainingError:
             if time.monotonic() - start < _WORTH_KEEPING:
                 shelf.undo()
             raise

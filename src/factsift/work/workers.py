@@ -13,6 +13,10 @@ from dataclasses import dataclass
 from functools import partial
 from multiprocessing import resource_tracker
 from typing import Any
+lazy from concurrent.futures import CancelledError
+
+lazy import loky
+lazy from distributed import KilledWorker
 
 from factsift.errors import FactsiftError, SettingsError, import_extra
 from factsift.progress import note
@@ -42,8 +46,6 @@ def this_process(function: Function) -> Iterator[Workers]:
 @contextmanager
 def local_processes(function: Function, n_processes: int) -> Iterator[Workers]:
     # Unlike multiprocessing, loky does not run the caller's script again, so that needs no guard.
-    import loky
-
     single = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
     pool = loky.ProcessPoolExecutor(n_processes, initializer=_serve, initargs=(os.getpid(),), env=single)
     call = partial(_call, uuid.uuid4().hex, pickle.dumps(function))
@@ -75,10 +77,6 @@ def connect(scheduler: str) -> Any:
 
 @contextmanager
 def cluster(function: Function, client: Any) -> Iterator[Workers]:
-    from concurrent.futures import CancelledError
-
-    from distributed import KilledWorker
-
     def submit(*arguments: Any) -> Any:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")

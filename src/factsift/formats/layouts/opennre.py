@@ -59,7 +59,7 @@ def _read_plain_json(path: Path) -> pl.DataFrame | None:
                 return None
             try:
                 part = pl.read_ndjson(block.removeprefix(codecs.BOM_UTF8), schema=_FIELDS)
-            except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+            except pl.exceptions.PolarsError, pl.exceptions.PanicException:
                 return None
             n_lines = int(np.count_nonzero(np.frombuffer(block, np.uint8)[:-1] == ord("\n"))) + 1
             lines = np.arange(first, first + n_lines)

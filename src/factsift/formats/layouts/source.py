@@ -110,7 +110,7 @@ class Source:
             try:
                 with warnings.catch_warnings(action="ignore"):
                     return ast.literal_eval(line.strip())
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            except ValueError, SyntaxError, TypeError, RecursionError, MemoryError:
                 raise not_json from None
 
 

@@ -48,7 +48,7 @@ def table_of(records: Iterable[Record]) -> pl.DataFrame:
     rows = ((*record[:3], *record.head, *record.tail, record.labels) for record in records)
     parts = [pl.DataFrame(schema=COLUMNS)]
     while batch := list(islice(rows, _BATCH)):
-        parts.append(pl.DataFrame(list(map(_column, COLUMNS, zip(*batch, strict=True)))))
+        parts.append(pl.DataFrame(list(map(_column, COLUMNS, zip(*batch, strict=True), strict=False))))
     return pl.concat(parts).with_row_index("record")
 
 

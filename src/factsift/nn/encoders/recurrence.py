@@ -45,7 +45,7 @@ class Schedule:
     places: tuple[Array, Array]  # (n_tokens,) into sentence order, read forwards and read backwards
 
     @classmethod
-    def of(cls, offsets: Array) -> "Schedule":
+    def of(cls, offsets: Array) -> Schedule:
         lengths = np.diff(offsets)
         order = np.argsort(-lengths, kind="stable")
         sizes = np.cumsum(np.bincount(lengths)[::-1])[::-1][1:].copy()

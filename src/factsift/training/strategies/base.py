@@ -29,16 +29,16 @@ class TrainingBags:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def take(self, bags: Array) -> "TrainingBags":
+    def take(self, bags: Array) -> TrainingBags:
         places, offsets = take_parts(self.offsets, bags)
         return TrainingBags(self.rows[places], offsets, self.labels[bags])
 
-    def keep(self, kept: Array) -> "TrainingBags":
+    def keep(self, kept: Array) -> TrainingBags:
         """Only the marked rows. A bag with none of them goes."""
         sizes = np.bincount(owners_of(self.offsets)[kept], minlength=len(self))
         return TrainingBags(self.rows[kept], offsets_of(sizes[sizes > 0]), self.labels[sizes > 0])
 
-    def sample(self, max_size: int, rng: np.random.Generator) -> "TrainingBags":
+    def sample(self, max_size: int, rng: np.random.Generator) -> TrainingBags:
         """With `max_size` random rows of each larger bag."""
         places, offsets = sample_parts(self.offsets, np.arange(len(self)), max_size, rng)
         return TrainingBags(self.rows[places], offsets, self.labels)
