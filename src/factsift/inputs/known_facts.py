@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from factsift.arrays import Array, offsets_of
-from factsift.kernels.links import count_links
+from factsift.arrays import Array
+from factsift.kernels.links import Links, count_links, index_links
 from factsift.records import Dataset, Entities
 
 _HIGHEST = 3  # of a logarithm: twenty links say as much as a thousand
@@ -52,7 +52,7 @@ class KnownFacts:
 
     def describe(self, pairs: Array) -> Array:
         """`(n_pairs, width)`, for pairs of numbers from `look_up`."""
-        counts = count_links(pairs, *self._links, 2 * (self.n_relations - 1), _HIGHEST)
+        counts = count_links(pairs, self._links, 2 * (self.n_relations - 1), _HIGHEST)
         counts[:, 1] *= 2  # paths are rarer, and would be learnt more slowly
         return counts.reshape(len(pairs), -1)
 
@@ -61,8 +61,7 @@ class KnownFacts:
         return {id_: number for number, id_ in enumerate(self.ids)}
 
     @cached_property
-    def _links(self) -> tuple[Array, Array, Array]:
+    def _links(self) -> Links:
         head, relation, tail = self.facts[self.facts[:, 0] != self.facts[:, 2]].T
         own, others = np.append(head, tail), np.append(tail, head)
-        kinds, order = np.append(2 * relation - 2, 2 * relation - 1), np.lexsort((others, own))
-        return offsets_of(np.bincount(own, minlength=len(self.ids) + 1)), others[order], kinds[order]
+        return index_links(own, others, np.append(2 * relation - 2, 2 * relation - 1), len(self.ids) + 1)

@@ -14,7 +14,8 @@ import numpy as np
 from numba import njit
 
 from factsift.arrays import Array
-from factsift.kernels.simd import LANES, fill, if_greater, kernel, load, store, tanh
+from factsift.kernels.compiler import kernel
+from factsift.kernels.simd import LANES, fill, if_greater, load, store, tanh
 
 Tables = tuple[Array, Array, Array]
 

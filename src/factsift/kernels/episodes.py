@@ -3,7 +3,7 @@
 import numpy as np
 
 from factsift.arrays import Array
-from factsift.kernels.simd import kernel
+from factsift.kernels.compiler import kernel
 
 
 @kernel

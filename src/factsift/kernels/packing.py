@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 from factsift.arrays import Array
-from factsift.kernels.simd import kernel
+from factsift.kernels.compiler import kernel
 
 
 @kernel

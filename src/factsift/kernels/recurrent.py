@@ -13,7 +13,8 @@ the first `n` sentences. All cells take the same arrays, whose width is a whole 
 """
 
 from factsift.arrays import Array
-from factsift.kernels.simd import LANES, fill, kernel, load, sigmoid, store, tanh
+from factsift.kernels.compiler import kernel
+from factsift.kernels.simd import LANES, fill, load, sigmoid, store, tanh
 
 
 @kernel

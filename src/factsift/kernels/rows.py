@@ -1,12 +1,14 @@
 """Kernels over the rows of a matrix: weighted sums of segments, and the sparse update of word vectors."""
 
+from functools import partial
+
 import numpy as np
-from numba import njit
 
 from factsift.arrays import Array
+from factsift.kernels.compiler import kernel
 
 # Sums may be reordered, so that these plain loops vectorise.
-_row_kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+_row_kernel = partial(kernel, fastmath={"reassoc", "contract"})
 
 
 @_row_kernel

@@ -21,8 +21,6 @@ _FEATURES = binding.get_host_cpu_features()
 LANES = 16 if _FEATURES.get("avx512f") else 8
 HAS_BFLOAT16 = bool(_FEATURES.get("avx512bf16"))
 
-kernel = njit(cache=True, nogil=True, error_model="numpy")
-
 Vector = Any
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTS = ir.VectorType(ir.IntType(32), LANES)

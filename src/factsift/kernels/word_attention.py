@@ -3,7 +3,8 @@
 import numpy as np
 
 from factsift.arrays import Array
-from factsift.kernels.simd import LANES, fill, kernel, load, store, tanh, total
+from factsift.kernels.compiler import kernel
+from factsift.kernels.simd import LANES, fill, load, store, tanh, total
 
 
 @kernel

@@ -5,10 +5,10 @@ Their weights form one `(n_relations, n_relations)` table of log odds. In row r,
 """
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from factsift.arrays import Array, owners_of
+from factsift.kernels.compiler import kernel
 from factsift.linear.logistic import fit_logistic
 
 START_WEIGHT = 10.0
@@ -56,7 +56,7 @@ def accepts(table: Array, present: Array) -> Array:
     return accepted
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def relabel(z: Array, log_p: Array, table: Array, labels: Array, offsets: Array, order: Array) -> None:
     """The hard E step, in place: z_i = argmax_c log p(c | x_i) + sum_r log p(y_r | z with z_i = c).
 
@@ -87,7 +87,7 @@ def relabel(z: Array, log_p: Array, table: Array, labels: Array, offsets: Array,
             counts[z[row]] += 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _gain_of_adding(new: int, present: Array, table: Array, known: Array) -> float:
     """The change in sum_r log p(y_r | z) when `new` joins `present`. Other absent relations see none."""
     gain, new_odds = 0.0, table[new, new]
@@ -100,6 +100,6 @@ def _gain_of_adding(new: int, present: Array, table: Array, known: Array) -> flo
     return gain + _log_p(new_odds, known[new]) - _log_p(table[new, 0], known[new])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _log_p(log_odds: float, outcome: bool) -> float:
     return -np.logaddexp(0.0, -log_odds if outcome else log_odds)

@@ -4,10 +4,10 @@ s(i, r) = w_r . f(x_i), and a pair has relation r exactly if one of its sentence
 """
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from factsift.arrays import Array
+from factsift.kernels.compiler import kernel
 from factsift.linear.examples import Examples, Weights
 from factsift.linear.pooling import pool_winners
 from factsift.linear.settings import LinearSettings
@@ -45,7 +45,7 @@ def squash(raw: Array) -> Array:
     return (0.5 + 0.5 * raw / (np.abs(raw) + SQUASH_SCALE)).astype(np.float32)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def cover_edges(scores: Array, relations: Array) -> Array:
     """z*: high-scoring labels for a bag's sentences that express its known `relations`, and no others.
 
@@ -73,7 +73,7 @@ def cover_edges(scores: Array, relations: Array) -> Array:
     return labels
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _perceptron_pass(
     indptr: Array,
     indices: Array,
