@@ -1,7 +1,7 @@
 """The settings of the neural systems. `docs/settings.md` explains each."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any, Literal
 
@@ -69,10 +69,11 @@ class Settings:
         return asdict(self) | ({"backbone": folder.name} if folder.is_dir() else {})
 
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
+        for field in fields(self):
+            name, value = field.name, getattr(self, field.name)
             if not isinstance(value, int | float) or isinstance(value, bool):
                 continue
-            low, high = _RANGES.get(name, (1, math.inf))
+            low, high = _RANGES.get(name, (0 if field.type is float else 1, math.inf))
             if not (low <= value <= high and math.isfinite(value)):
                 limit = f"{low} or more" if high == math.inf else f"from {low} to {high}"
                 raise SettingsError(f"The setting {name} must be {limit}, not {value}.")
@@ -80,7 +81,8 @@ class Settings:
             raise SettingsError(f"The setting window must be odd, not {self.window}.")
 
 
-# Any other number is a count, 1 or more. The upper limits keep a slip of the finger from filling the memory.
+# Any other integer is a count, 1 or more, and any other float is 0 or more.
+# The upper limits keep a slip of the finger from filling the memory.
 _RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(("dropout", "word_dropout"), (0, 0.95)),
     **dict.fromkeys(
@@ -95,8 +97,7 @@ _RANGES: dict[str, tuple[float, float]] = {
         ),
         (0, 1),
     ),
-    **dict.fromkeys(("learning_rate", "word_rate", "weight_decay", "policy_rate"), (0, math.inf)),
-    **dict.fromkeys(("spare_words", "policy_epochs", "backbone_rate", "adversarial_step"), (0, math.inf)),
+    **dict.fromkeys(("spare_words", "policy_epochs"), (0, math.inf)),
     **dict.fromkeys(("word_width", "position_width", "hidden_width", "max_distance"), (1, 4096)),
     "name_width": (1, 4096),
     "max_length": (8, 4096),
