@@ -1,6 +1,8 @@
 import csv
+import errno
 import json
 import shutil
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -216,3 +218,43 @@ def test_calibrate_finds_the_runs_own_review_and_refuses_one_that_it_learned_fro
     run(toy_text, out, verdicts=out / "review.csv", epochs=3)
     with pytest.raises(fs.InputError, match=r"has learned from these verdicts.*review-2.csv"):
         fs.calibrate(out, out / "review.csv")
+
+
+def test_a_copy_without_the_hidden_folder_is_calibrated_and_keeps_edits(out, toy_text, capsys):
+    fill(out / "review.csv", toy_text["hidden"])
+    expected, before = fs.calibrate(out, precision=0.9), files_of(out)
+    shutil.rmtree(out / ".factsift")
+    (out / "facts.csv").write_text("mine")
+    with pytest.raises(fs.OutputError, match=r"facts\.csv was changed"):
+        fs.calibrate(out)
+    (out / "facts.csv").write_bytes(before["facts.csv"])
+    assert main(["calibrate", str(out), "--precision", "0.9"]) == 0
+    assert files_of(out) == before
+    assert expected.metrics["export"]["file"] == "facts-0.9.csv"
+    assert str(out / "facts-0.9.csv") in "".join(capsys.readouterr())
+    fs.calibrate(out, precision=0.9, out=out.parent / "best.csv")
+    assert str(out.parent) not in (out / "metrics.json").read_text()
+
+
+@pytest.mark.parametrize(
+    "name", ["facts.jsonl", "doubts.jsonl", "metrics.json", "report.html", "facts.csv.sha256"]
+)
+def test_calibrate_names_an_unreadable_file(out, toy_text, monkeypatch, name):
+    fill(out / "review.csv", toy_text["hidden"])
+    real = Path.open
+
+    def denied(path, *arguments, **options):
+        if path.name == name:
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return real(path, *arguments, **options)
+
+    monkeypatch.setattr(Path, "open", denied)
+    with pytest.raises(fs.InputError, match=f"{name}: cannot be read: Permission denied"):
+        fs.calibrate(out)
+
+
+def test_a_run_replaces_a_copy_without_the_hidden_folder(out, toy_text):
+    shutil.rmtree(out / ".factsift")
+    run(toy_text, out, system="mintz", config=None, top=2)
+    assert len(rows_of(out / "facts.csv")) == 2
+    assert [file.name for file in out.glob("review*")] == ["review.csv"]

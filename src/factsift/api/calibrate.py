@@ -1,5 +1,6 @@
 """`calibrate`: from a person's verdicts to the true precision of a run's list."""
 
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -54,7 +55,7 @@ def calibrate(
             'calibrate needs the folder of a run. Write it first, with result.save("results").'
         )
     folder = as_path(run)
-    target = None if precision is None else out or folder / f"facts-{precision:g}.csv"
+    target = None if precision is None else as_path(out) if out else folder / f"facts-{precision:g}.csv"
     facts, doubts, metrics = read_results(folder)
     stamp = stamp_of(folder / "metrics.json")
     facts = facts.drop("probability", strict=False)
@@ -83,17 +84,20 @@ def calibrate(
         facts = facts.with_columns(probability=probabilities(new, facts["score"].to_numpy()))
         metrics["reviewed_precision"] = reviewed_precision(new, len(facts))
     export = None
-    if precision is not None:
+    if precision is not None and target is not None:
         export, figures = _export(facts, new, by_key, precision)
-        metrics["export"] = {"file": str(target), **figures}
+        metrics["export"] = {"file": target.name, **figures}
 
     own_files = [
         file for file in folder.glob("*") if file.name in (*RESULT_FILES, "doubts.csv", "doubts.jsonl")
     ]
-    with (
-        optional_folder(folder, RESULT_FILES, verdicts) as stage,
-        optional_table(target, verdicts, own_files) as file,
-    ):
+    table, entries = optional_table(target, verdicts, own_files), list(RESULT_FILES)
+    # A list in the run's folder is replaced together with the run's files, and is copied as one of them.
+    inside = target.name if target is not None and target.parent == folder else None
+    if inside:
+        table, entries = nullcontext(), [*entries, inside]
+    with optional_folder(folder, entries, verdicts) as stage, table as outside:
+        file = stage / inside if stage and inside else outside
         if stamp_of(folder / "metrics.json") != stamp:
             raise OutputError(f"{folder}: another command has just changed this run. Repeat this one.")
         if file and export is not None:

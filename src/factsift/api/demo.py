@@ -12,6 +12,7 @@ from factsift.api.run import run
 from factsift.api.saved_run import RUN_FILES, Run, write_run
 from factsift.invented.generate import write_demo_inputs
 from factsift.output.staging import optional_folder
+from factsift.paths import as_path
 
 NOTICE = "This is the demo. Its people, places, books and facts are all invented."
 _EPOCHS = 5  # half of what `run` would take, since a first look should be quick
@@ -29,6 +30,6 @@ def demo(*, out: str | Path | None = None, **options: Any) -> Run:
         check = {"notice": NOTICE, "hidden_facts": len(hidden), "hidden_facts_found": n_found}
         result = replace(result, metrics=result.metrics | check)
         if folder and out is not None:
-            write_run(result, folder, Path(out))
+            write_run(result, folder, as_path(out))
             shutil.copytree(scratch, folder / "input")
     return result

@@ -9,13 +9,14 @@ import polars as pl
 
 from factsift.errors import InputError
 from factsift.extraction.writing import write_facts
-from factsift.output.receipts import is_own
+from factsift.output.receipts import CHECKSUMS, is_own, reading
+from factsift.output.staging import recover
 from factsift.paths import as_path
 from factsift.report.page import write_report
 from factsift.review.sampling import name_of_run
 from factsift.review.verdicts import Verdict, read_verdicts
 
-RESULT_FILES = ("facts.csv", "facts.jsonl", "report.html", "metrics.json")
+RESULT_FILES = ("facts.csv", "facts.jsonl", "report.html", "metrics.json", CHECKSUMS)
 SHEET, LEARNED = "review.csv", "learned.csv"
 
 
@@ -37,14 +38,12 @@ def read_results(folder: Path) -> tuple[pl.DataFrame, pl.DataFrame, dict[str, An
     facts, doubts, metrics = files = [
         folder / name for name in ("facts.jsonl", "doubts.jsonl", "metrics.json")
     ]
+    recover(folder)
     for file in files:
-        if not file.is_file():
-            fix = "Name the --out folder of `factsift run`"
-            raise InputError(f"this is not the folder of a run: it has no {file.name}", fix, source=folder)
-        if not is_own(file):
-            fix = "Restore it, with the hidden .factsift folder beside it, or run again"
-            raise InputError("this is not the file that the run wrote", fix, source=file)
-    known, figures = _read_facts(doubts), json.loads(metrics.read_text("utf-8"))
+        _require_as_written(file)
+    with reading(metrics):
+        figures = json.loads(metrics.read_bytes())
+    known = _read_facts(doubts)
     no_facts = known.with_columns(new_entity=pl.lit(None, pl.String)).clear()
     new, review = _read_facts(facts) if facts.stat().st_size else no_facts, figures["review"]
     # factsift's own files need not belong together: `extract` may have written one, or an earlier run.
@@ -59,6 +58,20 @@ def read_learned(folder: str | Path | None) -> list[Verdict]:
     return read_verdicts(file) if folder is not None and (file := as_path(folder) / LEARNED).is_file() else []
 
 
+def _require_as_written(file: Path) -> None:
+    with reading(file):
+        try:
+            file.stat()  # `is_file` would hide that the folder is unreadable
+        except FileNotFoundError, NotADirectoryError:
+            problem = f"this is not the folder of a run: it has no {file.name}"
+            raise InputError(problem, "Name the --out folder of `factsift run`", source=file.parent) from None
+    if not is_own(file):
+        fix = f"Restore it, with the run's {CHECKSUMS} beside it, or run again"
+        raise InputError("this is not the file that the run wrote", fix, source=file)
+
+
 def _read_facts(path: Path) -> pl.DataFrame:
+    with reading(path):
+        content = path.read_bytes()
     # As bytes, since polars would take a path with brackets in it for a pattern.
-    return pl.read_ndjson(path.read_bytes(), infer_schema_length=None).cast({"score": pl.Float32})
+    return pl.read_ndjson(content, infer_schema_length=None).cast({"score": pl.Float32})

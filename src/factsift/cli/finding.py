@@ -1,6 +1,5 @@
 """The commands that lead from text to new facts."""
 
-from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -16,7 +15,7 @@ lazy from factsift.bags.survey import advice_on_relations
 def demo(
     *,
     out: Annotated[
-        Path | None, Parameter(help="Write what `run` writes, and the input, to this folder.")
+        str | None, Parameter(help="Write what `run` writes, and the input, to this folder.")
     ] = None,
     system: o.System = None,
     listing: o.Listing = o.LISTING,
@@ -25,7 +24,7 @@ def demo(
 ) -> None:
     """Do the whole job on a small invented corpus."""
     result = fs.demo(out=out, system=system, **vars(listing), **vars(training), **vars(computing))
-    printing.print_run(result, out)
+    printing.print_run(result, None if out is None else as_path(out))
 
 
 def run(

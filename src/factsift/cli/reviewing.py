@@ -6,6 +6,7 @@ from cyclopts import Parameter
 
 import factsift as fs
 from factsift.cli.printing import say, show
+from factsift.paths import as_path
 
 
 def calibrate(
@@ -35,7 +36,7 @@ def calibrate(
     if "unstated" in metrics:
         show(f"Known facts that none of their sentences states: {_share(metrics['unstated'])}")
     if export := metrics.get("export"):
-        _print_export(export)
+        _print_export(export, out or str(as_path(run) / export["file"]))
     say(f"Updated {run}: facts.csv, facts.jsonl, metrics.json, report.html")
 
 
@@ -50,12 +51,12 @@ def _print_counts(counts: dict[str, int], subject: str) -> None:
         say(f"Left out, so as not to bias the estimate: {counts['picked']:,} {subject} that you picked")
 
 
-def _print_export(export: dict[str, Any]) -> None:
+def _print_export(export: dict[str, Any], file: str) -> None:
     if export["top"]:
         show(f"The top {export['top']:,} meet a precision of {export['precision']:g}: {_share(export)}")
-        say(f"Wrote {export['file']}: the {export['facts']:,} of them that you did not reject")
+        say(f"Wrote {file}: the {export['facts']:,} of them that you did not reject")
     else:
-        show(f"No list meets a precision of {export['precision']:g}, so {export['file']} has no facts.")
+        show(f"No list meets a precision of {export['precision']:g}, so {file} has no facts.")
 
 
 def _share(share: dict[str, float]) -> str:

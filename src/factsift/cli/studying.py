@@ -12,6 +12,7 @@ from factsift.cli import options as o
 from factsift.cli import printing
 from factsift.cli.inspection import print_inspection
 from factsift.output.staging import staged_file
+from factsift.paths import as_path, is_remote
 lazy from factsift.report.attention import write_attention_page
 
 _SHOWN_DIFFERENCES = 6  # those of four systems
@@ -53,7 +54,6 @@ def evaluate(
         model, data, level=level, sentences=sentences, predictions=predictions, seed=seed, **options
     )
     printing.print_counts(vars(result.dataset.tally))
-    printing.print_caveats(result.metrics, "These data")
     if as_json:
         print(json.dumps(result.metrics | {"curve": asdict(result.ranking.curve)}))
     else:
@@ -67,7 +67,7 @@ def compare(
     *,
     systems: Annotated[str, Parameter(help="Names with commas between, such as pcnn+att,pcnn+c2sa.")],
     out: Annotated[
-        Path, Parameter(help="The folder to write. Models that it already has are not trained again.")
+        str, Parameter(help="The folder to write. Models that it already has are not trained again.")
     ],
     dev: o.Dev = None,
     seeds: Annotated[int, Parameter(help="How many seeds each system is trained with.")] = 1,
@@ -85,7 +85,6 @@ def compare(
     printing.show(result.markdown_table())
     if 0 < len(result.differences) <= _SHOWN_DIFFERENCES:
         printing.show(f"\n{result.markdown_differences()}")
-    printing.print_caveats(result.runs[0], "The test data")
     for trial, reason in result.failures.items():
         printing.say(f"Failed: {trial}. {reason}")
     printing.say(f"Wrote {out}: results.md has the table, the curves and the differences")
@@ -105,7 +104,10 @@ def tune(
     """Search a grid of settings by three-fold cross-validation."""
     result = fs.tune(data, grid, out=out, system=system, **vars(training), **vars(records), **vars(computing))
     printing.print_table(result.table)
-    printing.say(f"Wrote {out}. Train with the best settings: --config {Path(out, 'best.json')}")
+    best = as_path(out) / "best.json"
+    # --config reads only files on this machine.
+    advice = f"download {best} and give it to --config" if is_remote(best) else f"--config {best}"
+    printing.say(f"Wrote {out}. Train with the best settings: {advice}")
 
 
 def attention(
@@ -116,7 +118,7 @@ def attention(
     head: Annotated[str, Parameter(help="An entity's id or name.")],
     tail: Annotated[str, Parameter(help="An entity's id or name.")],
     relation: Annotated[str | None, Parameter(help="Default: the one that the pair scores highest.")] = None,
-    out: Annotated[Path | None, Parameter(help="Write an HTML page with shaded words and heat maps.")] = None,
+    out: Annotated[str | None, Parameter(help="Write an HTML page with shaded words and heat maps.")] = None,
     as_json: o.Json = False,
     seed: Annotated[int, Parameter(help="Draws the other bags of the superbag.")] = 0,
     records: o.Records = o.RECORDS,
@@ -128,7 +130,7 @@ def attention(
         data, head, tail, relation=relation, seed=seed, threads=computing.threads, **vars(records)
     )
     if out:
-        with staged_file(out) as file:
+        with staged_file(as_path(out)) as file:
             write_attention_page(file, asdict(view))
         printing.say(f"Wrote {out}")
     if as_json:

@@ -14,9 +14,17 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from factsift.errors import OutputError
+from factsift.output.journal import JOURNAL, replace_files, undo
 from factsift.output.locking import locked
-from factsift.output.receipts import HIDDEN, add_receipt, digest_of, refuse_foreign
-from factsift.paths import as_path, is_path, is_remote, store_of
+from factsift.output.receipts import (
+    CHECKSUMS,
+    HIDDEN,
+    add_receipt,
+    digest_of,
+    refuse_foreign,
+    write_checksums,
+)
+from factsift.paths import as_path, is_path, is_remote
 from factsift.runtime import is_leader
 
 _STAGE = ".factsift-stage"
@@ -25,10 +33,11 @@ _STAGE = ".factsift-stage"
 @contextmanager
 def staged_file(target: Path) -> Iterator[Path]:
     """A path to write to, which becomes `target` when the block ends without an error."""
+    recover(target.parent)
     refuse_foreign(target)
     with _stage(target, target.parent / HIDDEN / f"{target.name}.work") as stage:
         yield stage / target.name
-        _publish(stage, target.parent, stale=[])
+        _publish(stage, target.parent, entries=[])
 
 
 @contextmanager
@@ -36,14 +45,30 @@ def staged_folder(target: Path, entries: Iterable[str]) -> Iterator[Path]:
     """A folder to write to, whose files move into `target` when the block ends without an error.
 
     `entries` are the paths within it that will be written. They are checked on entering, so that a
-    clash is known before the work is done. Other files in `target` stay as they are.
+    clash is known before the work is done. Other files in `target` stay as they are. If `CHECKSUMS`
+    is among the entries, it is written here.
     """
-    files = {entry: target / entry for entry in entries}
-    for file in files.values():
-        refuse_foreign(file)
+    entries = list(entries)
+    recover(target)
+    for entry in entries:
+        refuse_foreign(target / entry)
     with _stage(target, target / HIDDEN / "work") as stage:
+        undo(target, stage.parent)  # a kill may also leave files set aside before there is a journal
         yield stage
-        _publish(stage, target, stale=[file for entry, file in files.items() if not (stage / entry).exists()])
+        _publish(stage, target, entries)
+
+
+def recover(folder: Path) -> None:
+    """Put the earlier files back if a command was killed while replacing them. Call it before reading.
+
+    The folder above counts too, since a run's `model` and `dataset` are replaced with the run.
+    """
+    folder = folder if is_remote(folder) else folder.absolute()
+    for output in folder, folder.parent:
+        home = _on_this_machine(output / HIDDEN / "work")
+        if (home / JOURNAL).exists():
+            with _writing(output), locked(home, output):
+                undo(output, home)
 
 
 def optional_file(target: str | Path | None, *inputs: object) -> AbstractContextManager[Path | None]:
@@ -91,18 +116,28 @@ def _is_same(target: Path, source: str | Path) -> bool:
 @contextmanager
 def _stage(target: Path, home: Path) -> Iterator[Path]:
     """`home` is on the target's own file system, since only there is a move atomic."""
+    home = _on_this_machine(home)
+    with _writing(target), locked(home, target):
+        stage = home / _STAGE
+        shutil.rmtree(stage, ignore_errors=True)  # what a kill left
+        stage.mkdir()
+        try:
+            yield stage
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
+
+
+def _on_this_machine(home: Path) -> Path:
     if is_remote(home):  # a store has no locks, and no files to map
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         home = cache / "factsift" / hashlib.sha256(str(home).encode()).hexdigest()[:32]
+    return home.absolute()
+
+
+@contextmanager
+def _writing(target: Path) -> Iterator[None]:
     try:
-        with locked(home.absolute(), target):
-            stage = home.absolute() / _STAGE
-            shutil.rmtree(stage, ignore_errors=True)  # what a kill left
-            stage.mkdir()
-            try:
-                yield stage
-            finally:
-                shutil.rmtree(stage, ignore_errors=True)
+        yield
     except OSError as error:
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         fix = (
@@ -113,23 +148,21 @@ def _stage(target: Path, home: Path) -> Iterator[Path]:
         raise OutputError(f"{target}: cannot write here: {error.strerror or error}. {fix}.") from error
 
 
-def _publish(stage: Path, folder: Path, stale: list[Path]) -> None:
+def _publish(stage: Path, folder: Path, entries: list[str]) -> None:
+    """Those of `entries` that were not written are removed, since they belong to the earlier output."""
     files = [file for file in sorted(stage.rglob("*")) if file.is_file()]
-    moves = {file: folder / file.relative_to(stage).as_posix() for file in files}
-    digests = {file: digest_of(file) for file in moves}
-    for target in [*moves.values(), *stale]:
-        refuse_foreign(target)
+    changes: dict[str, str | None] = {file.relative_to(stage).as_posix(): digest_of(file) for file in files}
+    changes |= {entry: None for entry in entries if entry not in changes and entry != CHECKSUMS}
+    if CHECKSUMS in entries:
+        write_checksums(stage, folder, changes)
+        changes[CHECKSUMS] = digest_of(stage / CHECKSUMS)
+    for name in changes:
+        refuse_foreign(folder / name)
     with _uninterrupted():
-        for file, target in moves.items():
-            add_receipt(target, digests[file])
-        for file, target in moves.items():
-            if is_remote(target):
-                store, name = store_of(target)
-                store.put_file(str(file), name)
-            else:
-                shutil.move(file, target)
-        for target in stale:
-            target.unlink(missing_ok=True)
+        for name, digest in changes.items():
+            if digest:
+                add_receipt(folder / name, digest)
+        replace_files(folder, stage, changes, stage.parent)
 
 
 @contextmanager
