@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from unicodedata import normalize
 
 from factsift.formats.delimited import Row
@@ -20,6 +20,8 @@ class Header:
     """The user's own for the columns. With only the first, every other column is titled by a value of the
     second, and holds the third: `Name, Birthplace, Employer` for head, relation and tail.
     """
+    extras: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Further columns and their other spellings. A table gets one only if its header has it."""
 
     @property
     def is_wide(self) -> bool:
@@ -35,6 +37,13 @@ class Header:
         if self.titles:  # as typed first, since a table can have both `id` and `_id`
             return [cells.index(title) if title in cells else place_of(title) for title in self.titles]
         return [place_of(column, *others) for column, others in self.columns.items()]
+
+    def extras_in(self, cells: list[str]) -> dict[str, int]:
+        """Where a header has extra columns, among those that serve nothing else."""
+        taken = self.places_in(cells)
+        free = ["" if place in taken else cell for place, cell in enumerate(cells)]
+        places = Header(self.role, self.extras, []).places_in(free)
+        return {name: place for name, place in zip(self.extras, places, strict=True) if place is not None}
 
     def n_columns_in(self, cells: list[str]) -> int:
         """How many of the columns a header has. 0 if it lacks one that is required, and so is no header."""

@@ -30,7 +30,7 @@ _GAPS = ["NA", "N/A", "n/a", "#N/A", "NULL", "NaN", "nan", "-"]  # as R, databas
 
 @dataclass(frozen=True)
 class Table:
-    """`frame` has `line`, then the header's columns. With no header, they are in the order of the source."""
+    """`frame` has `line`, the header's columns, then any extras. With no header, in the source's order."""
 
     origin: Origin
     frame: pl.DataFrame
@@ -106,7 +106,8 @@ def _table_of(cells: pl.DataFrame, header: Header, origin: Origin) -> Table:
         frame = _lengthened(cells, titles, places[0], list(header.columns))
     else:
         frame = cells.select(pl.col("line").unique(maintain_order=True))
-        for name, place in zip(header.columns, places, strict=True):
+        extras = header.extras_in(titles) if titled else {}
+        for name, place in [*zip(header.columns, places, strict=True), *extras.items()]:
             own = _column(cells, place, name)
             frame = frame.join(own, "line", "left", maintain_order="left").fill_null("")
         if titled:  # files that were joined repeat it

@@ -8,6 +8,7 @@ import polars as pl
 from factsift.errors import SettingsError
 from factsift.formats.header import Header
 from factsift.formats.tables import Table
+from factsift.kb.verdict_column import VERDICT_COLUMN
 
 _NAME_THE_COLUMNS = (
     "Name its columns with --fact-columns HEAD,RELATION,TAIL or, if each relation has a column of its own, "
@@ -26,6 +27,7 @@ FACTS = Header(
     },
     required=["head", "relation", "tail"],
     fix=_NAME_THE_COLUMNS,
+    extras=VERDICT_COLUMN,
 )
 NAMES = Header(
     "the entities",

@@ -18,6 +18,7 @@ from factsift.kb.graph import Graph, read_graph
 from factsift.kb.headers import FACTS, NAMES, in_order
 from factsift.kb.relations import Wanted, one_spelling, pick_relations
 from factsift.kb.roster import Roster
+from factsift.kb.verdict_column import split_by_verdict
 from factsift.paths import as_path, is_path
 from factsift.records import NA, Entities
 from factsift.tally import Tally
@@ -91,11 +92,13 @@ def _add_names(table: Table, roster: Roster, tally: Tally) -> None:
 def _read_facts(
     source: Table | Graph, wanted: Wanted, roster: Roster, tally: Tally
 ) -> tuple[list[str], list[tuple[int, int, int]]]:
+    other_entities: list[str] = []
     if isinstance(source, Graph):
         table, picked = source.facts, source.picked
         spelling = {iri: iri for iri in table.frame["relation"].unique()}  # IRIs are exact
     else:
         table = source if source.has_header or isinstance(source.origin.source, str) else in_order(source)
+        table, other_entities = split_by_verdict(table, tally)
         spelling = one_spelling(Counter(table.frame["relation"].to_list()))
         picked = pick_relations(wanted, {name: [] for name in spelling if name})
     facts: dict[tuple[int, str, int], None] = {}
@@ -117,6 +120,8 @@ def _read_facts(
             facts[fact] = None
         if reason:
             tally.drop(reason, examples=[table.origin.place(number)])
+    for id_ in other_entities:
+        roster.number(id_)
     relations = [NA, *sorted({relation for _, relation, _ in facts})]
     numbers = {relation: number for number, relation in enumerate(relations)}
     return relations, [(head, numbers[relation], tail) for head, relation, tail in facts]

@@ -10,6 +10,7 @@ from factsift.formats.header import Header
 from factsift.formats.items import Origin
 from factsift.formats.tables import Table, read_table
 from factsift.kb.headers import FACTS
+from factsift.kb.verdict_column import FORMULA_GUARD, VERDICT_COLUMN, VERDICT_SPELLINGS
 from factsift.review.keys import codes_in, entity_code, key_of, relation_code
 
 
@@ -22,16 +23,10 @@ class _VerdictHeader(Header):
 
 VERDICTS = _VerdictHeader(
     "the verdicts",
-    {"key": [], **FACTS.columns, "verdict": ["verdicts", "judgement", "judgment", "answer"]},
+    {"key": [], **FACTS.columns, **VERDICT_COLUMN},
     required=[*FACTS.required, "verdict"],
 )
-_SPELLINGS = {
-    spelling: verdict
-    for verdict, others in {"yes": "y true 1", "no": "n false 0", "unsure": "u ?"}.items()
-    for spelling in (verdict, *others.split())
-}
 _KEY = re.compile("k[a-z2-7]{24}")
-_GUARD = re.compile(r"^'(?=\s*[=+\-@])")  # what keeps a cell from running as a formula
 
 Triple = tuple[str, str, str]
 
@@ -110,8 +105,8 @@ def _read(source: Any, encoding: str) -> Table:
 
 
 def _parse(cells: list[str], origin: Origin, line: int) -> Verdict:
-    key, head, relation, tail, word = (_GUARD.sub("", cell) for cell in cells)
-    if word.lower() not in _SPELLINGS:
+    key, head, relation, tail, word = (FORMULA_GUARD.sub("", cell) for cell in cells)
+    if word.lower() not in VERDICT_SPELLINGS:
         raise origin.error(f"the verdict is {word[:40]!r}", "Write yes, no or unsure", line)
     if key and not _KEY.fullmatch(key.lower()):
         raise origin.error(
@@ -120,4 +115,4 @@ def _parse(cells: list[str], origin: Origin, line: int) -> Verdict:
     if not key and not (head and relation and tail):
         raise origin.error("the verdict names no fact", "Give its key, or its head, relation and tail", line)
     fact = head, relation, tail
-    return Verdict(key.lower() or key_of(*fact), fact, _SPELLINGS[word.lower()], origin, line)
+    return Verdict(key.lower() or key_of(*fact), fact, VERDICT_SPELLINGS[word.lower()], origin, line)

@@ -1,0 +1,49 @@
+"""How verdicts are spelt, and which rows of a table that has them are facts."""
+
+import re
+from dataclasses import replace
+
+import polars as pl
+
+from factsift.formats.tables import Table
+from factsift.tally import Tally
+
+VERDICT_COLUMN = {"verdict": ["verdicts", "judgement", "judgment", "answer"]}
+VERDICT_SPELLINGS = {
+    spelling: verdict
+    for verdict, others in {"yes": "y true 1", "no": "n false 0", "unsure": "u ?"}.items()
+    for spelling in (verdict, *others.split())
+}
+FORMULA_GUARD = re.compile(r"^'(?=\s*[=+\-@])")  # what keeps a cell from running as a formula
+
+_REASONS = {
+    "no": "facts whose verdict is no",
+    "unsure": "facts whose verdict is unsure",
+    "": "facts with no verdict",
+}
+_RENAME = "If the column holds no verdicts, give it another title"
+
+
+def split_by_verdict(table: Table, tally: Tally) -> tuple[Table, list[str]]:
+    """The rows with a yes, and the entities of the others. With no verdict column, all rows are facts."""
+    if "verdict" not in table.frame.columns:
+        return table, []
+    accepted, entities = [], list[str]()
+    for line, *cells, word in table.frame.iter_rows():
+        head, relation, tail = (FORMULA_GUARD.sub("", cell) for cell in cells)
+        verdict = VERDICT_SPELLINGS.get(word.lower()) if word else ""
+        if verdict is None:
+            problem = f"the verdict is {word[:40]!r}"
+            raise table.origin.error(problem, f"Write yes, no or unsure. {_RENAME}", line)
+        if verdict == "yes":
+            accepted.append((line, head, relation, tail))
+            continue
+        entities += filter(None, (head, tail))
+        if verdict or relation or tail:  # a head on its own only lists an entity
+            tally.drop(_REASONS[verdict], examples=[table.origin.place(line)])
+    if not accepted:
+        problem = "no row has the verdict yes, so the table has no known fact"
+        raise table.origin.error(problem, f"Write yes beside the facts that hold. {_RENAME}")
+    return replace(
+        table, frame=pl.DataFrame(accepted, table.frame.drop("verdict").schema, orient="row")
+    ), entities
