@@ -1,4 +1,6 @@
 import gzip
+import os
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -78,3 +80,40 @@ def test_a_bad_line_is_named(tmp_path, line, message):
     (tmp_path / "a.jsonl").write_text(f'{{"text": "Fine."}}\n{line}\n')
     with pytest.raises(InputError, match=f"a.jsonl, line 2: .*{message}"):
         read(tmp_path / "a.jsonl")
+
+
+def test_links_to_folders_are_followed_once(tmp_path):
+    for name in ("corpus/real/a.txt", "elsewhere/b.txt", "beside.txt"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(name)
+    corpus, tally = tmp_path / "corpus", Tally()
+    for name, target in {"again": "real", "more": "../elsewhere", "real/loop": "..", "up": ".."}.items():
+        (corpus / name).symlink_to(target)
+    os.mkfifo(corpus / "pipe")
+    assert [document.id for document in read(corpus, tally)] == ["more/b.txt", "real/a.txt"]
+    assert tally.dropped == {"links that loop or repeat a folder": 3, "pipes, sockets and devices": 1}
+
+
+@pytest.mark.parametrize("target", ["gone.txt", "link.txt"])
+def test_a_broken_link_is_refused(tmp_path, target):
+    (tmp_path / "a.txt").write_text("One.")
+    (tmp_path / "link.txt").symlink_to(target)
+    with pytest.raises(InputError, match=f"link.txt.*link to {target} is broken"):
+        read(tmp_path)
+
+
+@pytest.mark.parametrize(("method", "name"), [("iterdir", "sub"), ("stat", "b.txt"), ("open", "b.txt")])
+def test_what_cannot_be_read_is_refused(tmp_path, monkeypatch, method, name):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "a.txt").write_text("One.")
+    (tmp_path / "sub/b.txt").write_text("Two.")
+    allowed = getattr(Path, method)
+
+    def denied(path, *arguments, **options):
+        if path.name == name:
+            raise PermissionError(13, "Permission denied")
+        return allowed(path, *arguments, **options)
+
+    monkeypatch.setattr(Path, method, denied)
+    with pytest.raises(InputError, match=f"{name}.*cannot be read: Permission denied"):
+        read(tmp_path)

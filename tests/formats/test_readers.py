@@ -16,6 +16,7 @@ from factsift.errors import InputError
 from factsift.formats import files, json_values, lines, markup
 from factsift.formats import workbook as workbooks
 from factsift.formats.corpus import read_carried_facts
+from factsift.formats.layouts.source import Source
 from factsift.formats.plan import Plan
 from factsift.formats.shards import Reading
 from factsift.kb.knowledge_base import read_knowledge_base
@@ -342,3 +343,59 @@ def test_a_spreadsheet(write, monkeypatch):
     monkeypatch.setattr(workbooks, "MAX_CELLS", 19)
     with pytest.raises(InputError, match="reaches to D5"):
         read_facts(write("kb.xlsx", workbook(Facts=rows)))
+
+
+def with_row(row):
+    """A small table of facts, and then this row."""
+    book = zipfile.ZipFile(io.BytesIO(workbook(Facts=[["head", "relation", "tail"], ["a", "r", "b"]])))
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name in book.namelist():
+            archive.writestr(name, book.read(name).decode().replace("</sheetData>", f"{row}</sheetData>"))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        '<row><c r="CQ1048576"><v>1</v></c></row>',
+        "<row><c t='n' r='CQ1048576'><v>1</v></c></row>",
+        f'<row r="1048576">{"<c/>" * 94}<c><v>1</v></c></row>',
+    ],
+    ids=["usual", "other-attributes", "implied-place"],
+)
+def test_a_stray_cell_is_refused(write, row):
+    with pytest.raises(InputError, match=r"reaches to CQ1048576.*with 7 filled"):
+        read_facts(write("kb.xlsx", with_row(row)))
+
+
+def test_a_far_cell_with_only_a_style_is_harmless(write):
+    book = with_row('<row><c r="CP1048576" s="0"></c><c r="CQ1048576" s="0"/></row>')
+    assert len(read_knowledge_base(write("kb.xlsx", book), tally=Tally()).facts) == 1
+
+
+def test_a_stray_cell_in_an_ods_file_is_refused(write):
+    cell = '<table:table-cell office:value-type="float" office:value="1"/>'
+    gap = '<table:table-row table:number-rows-repeated="999999"><table:table-cell/></table:table-row>'
+    last = f'<table:table-row><table:table-cell table:number-columns-repeated="26"/>{cell}</table:table-row>'
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("content.xml", f"<table:table>{gap}{last}</table:table>")
+    with pytest.raises(InputError, match="reaches to AA1000000"):
+        read_facts(write("kb.ods", file.getvalue()))
+
+
+@pytest.mark.parametrize("reader", [read, read_facts, lambda path: Source(path, "utf-8")])
+@pytest.mark.parametrize(
+    "text",
+    [
+        pl.repeat("a", 2_000_000),
+        pl.repeat("a" * 20_000_000, 1),
+        pl.repeat("a" * 100_000, 1_000),
+        pl.repeat("a" * 100_000, 1_000).cast(pl.Categorical),
+        pl.struct(pl.repeat("a" * 100_000, 1_000)).implode(),
+    ],
+    ids=["many-rows", "long-text", "repeated-text", "categories", "nested"],
+)
+def test_parquet_unpacks_within_a_limit(tmp_path, reader, text):
+    pl.select(text=text).write_parquet(path := tmp_path / "a.parquet", statistics=False, row_group_size=10**7)
+    with pytest.raises(InputError, match="unpacks to more than 500 times"):
+        reader(path)

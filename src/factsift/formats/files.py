@@ -48,10 +48,10 @@ COMPRESSIONS = {
 }
 
 
-def refuse_bomb(n_packed: int, n_unpacked: int, path: Path) -> None:
+def refuse_bomb(n_packed: int, n_unpacked: int, path: Path | str, fix: str = "give it unpacked") -> None:
     if n_unpacked > max(FREELY_UNPACKED, MAX_RATIO * n_packed):
         problem = f"the file unpacks to more than {MAX_RATIO} times its size"
-        raise InputError(problem, "If that is as it should be, give it unpacked", source=path)
+        raise InputError(problem, f"If that is as it should be, {fix}", source=path)
 
 
 class _Unpacked(io.RawIOBase):

@@ -1,7 +1,9 @@
 """Which files of a folder belong to a corpus."""
 
 import os
-from collections.abc import Callable
+import stat
+from collections import deque
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from factsift.errors import InputError
@@ -41,11 +43,9 @@ def _full_name(path: Path) -> Path:
 
 def _files_in(folder: Path, tally: Tally, lacks_text: Callable[[Path], bool]) -> list[Path]:
     files = []
-    for file in sorted(folder.rglob("*")):
+    for file in sorted(_remote_files(folder) if is_remote(folder) else _local_files(folder, tally)):
         name = file.relative_to(folder)
-        if any(part.startswith(".") for part in name.parts) or not file.is_file():
-            continue
-        if is_own(file):
+        if _is_output(file):
             tally.drop("files that factsift wrote", examples=[name.as_posix()])
         elif suffix_of(file) not in {"", *CORPUS_SUFFIXES}:
             tally.drop("files of no corpus format", examples=[name.as_posix()])
@@ -61,3 +61,52 @@ def _files_in(folder: Path, tally: Tally, lacks_text: Callable[[Path], bool]) ->
             source=folder,
         )
     return files
+
+
+def _remote_files(folder: Path) -> Iterator[Path]:
+    for file in folder.rglob("*"):
+        if not any(part.startswith(".") for part in file.relative_to(folder).parts) and file.is_file():
+            yield file
+
+
+def _local_files(root: Path, tally: Tally) -> Iterator[Path]:
+    """All but the hidden ones. `rglob` would pass over links to folders, and whatever it cannot read."""
+    # A link to a folder above the corpus is a loop too, and would bring in all that lies beside it.
+    seen, waiting = set(root.resolve().parents), deque([root])
+    while waiting:
+        path = folder = waiting.popleft()
+        if (real := folder.resolve()) in seen:
+            name = folder.relative_to(root).as_posix()
+            tally.drop("links that loop or repeat a folder", examples=[name])
+            continue
+        seen.add(real)
+        try:
+            for path in sorted(folder.iterdir()):
+                if path.name.startswith("."):
+                    continue
+                mode = path.stat().st_mode
+                if stat.S_ISREG(mode):
+                    yield path
+                elif not stat.S_ISDIR(mode):
+                    tally.drop("pipes, sockets and devices", examples=[path.relative_to(root).as_posix()])
+                elif path.is_symlink():
+                    waiting.append(path)  # last, so that a folder goes by its own name if it can
+                else:
+                    waiting.appendleft(path)
+        except OSError as error:
+            raise _unreadable(path, error) from error
+
+
+def _is_output(file: Path) -> bool:
+    try:
+        return is_own(file)
+    except OSError as error:
+        raise _unreadable(file, error) from error
+
+
+def _unreadable(path: Path, error: OSError) -> InputError:
+    if path.is_symlink() and not isinstance(error, PermissionError):
+        problem = f"the link to {path.readlink()} is broken: {error.strerror or error}"
+        return InputError(problem, "Mend the link or remove it", source=path)
+    fix = "Make it readable, or move it out of the corpus"
+    return InputError(f"cannot be read: {error.strerror or error}", fix, source=path)

@@ -1,7 +1,6 @@
 """The sheets of a spreadsheet: .xlsx, .xls or .ods."""
 
 import io
-import re
 import zipfile
 import zlib
 from pathlib import Path
@@ -11,12 +10,13 @@ lazy import fastexcel
 
 from factsift.errors import InputError
 from factsift.formats.files import OLD_OFFICE, ZIP, refuse_bomb
+from factsift.formats.sheet_sizes import SheetSize, sheet_sizes
 
 WORKBOOKS = (ZIP, OLD_OFFICE)
-MAX_CELLS = 100_000_000
-"""The reader makes room for every cell up to the last filled row and column."""
-
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
+MAX_CELLS, FREE_CELLS, MAX_CELLS_PER_FILLED = 100_000_000, 4_000_000, 50
+"""The reader takes about 50 bytes for every cell up to the last filled row and column, even an empty one.
+So beyond `FREE_CELLS`, a workbook must have filled cells to show for them.
+"""
 
 
 def read_sheets(stream: io.BufferedReader, path: Path) -> dict[str, pl.DataFrame]:
@@ -26,9 +26,7 @@ def read_sheets(stream: io.BufferedReader, path: Path) -> dict[str, pl.DataFrame
         if content.startswith(ZIP):
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 refuse_bomb(len(content), sum(member.file_size for member in archive.infolist()), path)
-                for name in archive.namelist():
-                    if name.startswith("xl/worksheets/"):
-                        _refuse_vast(archive.read(name), path)
+                _refuse_vast(list(sheet_sizes(archive)), path)
         book = fastexcel.read_excel(content)
         sheets = {
             name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
@@ -50,13 +48,11 @@ def read_sheets(stream: io.BufferedReader, path: Path) -> dict[str, pl.DataFrame
     return {name: sheet for name, sheet in sheets.items() if not sheet.is_empty()}
 
 
-def _refuse_vast(sheet: bytes, path: Path) -> None:
-    n_rows, last_column = 0, b"A"
-    for cell in _FILLED_CELL.finditer(sheet):
-        n_rows = max(n_rows, int(cell[2]))
-        if (len(cell[1]), cell[1]) > (len(last_column), last_column):
-            last_column = cell[1]
-    n_columns = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(last_column[::-1]))
-    if n_rows * n_columns > MAX_CELLS:
-        problem = f"a sheet reaches to {last_column.decode()}{n_rows}, which is more than {MAX_CELLS:,} cells"
+def _refuse_vast(sizes: list[SheetSize], path: Path) -> None:
+    n_cells, n_filled = sum(size.n_cells for size in sizes), sum(size.n_filled for size in sizes)
+    if n_cells > min(MAX_CELLS, max(FREE_CELLS, MAX_CELLS_PER_FILLED * n_filled)):
+        corner = max(sizes, key=lambda size: size.n_cells).corner
+        problem = (
+            f"a sheet reaches to {corner}, so the workbook spans {n_cells:,} cells, with {n_filled:,} filled"
+        )
         raise InputError(problem, "Delete the stray cells, or save the table as CSV", source=path)
