@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import factsift as fs
+from factsift.errors import InputError
 from factsift.training import systems, trainer
 
 SMALL = {"hidden_width": 16, "learning_rate": 0.01, "epochs": 2}
@@ -111,3 +112,40 @@ def test_the_view_of_sift_deep_has_the_scores_of_both_passes(toy, backbone, reco
     view = model.attention(lines, "Ada Quill", "Lowmere", relation="born_in")
     score = model.evaluate(lines, level="sentence").predictions.filter(relation="born_in")["score"].item()
     assert [sentence.score for sentence in view.sentences] == [pytest.approx(score)]
+
+
+def in_another_layout(record):
+    """Text in capitals with character offsets, and other ids."""
+    tokens = [token.upper() for token in record["token"]]
+
+    def side(entity):
+        start, end = entity["pos"]
+        stop, name = len(" ".join(tokens[:end])), " ".join(tokens[start:end])
+        return {"id": f"other {name}", "name": name, "pos": [stop - len(name), stop]}
+
+    text = " ".join(tokens).replace(" .", ".")
+    return {"text": text, "h": side(record["h"]), "t": side(record["t"]), "relation": record["relation"]}
+
+
+def test_compare_refuses_the_test_data_as_dev(toy, trained):
+    test, dev = toy["test"], toy["dev"]
+    for copy in (
+        test,
+        test[::-1],
+        test[:20],
+        test[9:] + dev[:9],
+        test + toy["train"],
+        list(map(in_another_layout, test)),
+    ):
+        with pytest.raises(InputError, match="dev data and the test data are mostly the same"):
+            fs.compare(toy["train"], test, "mintz", dev=copy)
+    assert trained == []
+    assert len(fs.compare(toy["train"], test, "mintz", dev=dev + test[:9]).table) == 1
+
+
+def test_compare_keeps_its_models_at_an_address(toy, tmp_path, monkeypatch, trained):
+    monkeypatch.chdir(tmp_path)
+    for _ in range(2):
+        fs.compare(toy["train"], toy["test"], "mintz", out=f"memory://{tmp_path.name}")
+    assert trained == [("mintz", 0)]
+    assert list(tmp_path.iterdir()) == []

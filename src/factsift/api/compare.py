@@ -8,12 +8,15 @@ from typing import Any, Unpack
 from factsift.api.train import train_model
 from factsift.bags.data import open_data
 from factsift.bags.from_records import RecordOptions
+from factsift.bags.overlap import shared_rows
 from factsift.errors import InputError, SettingsError, TrainingError
 from factsift.experiments.comparison import COMPARISON_FILES, Comparison, Trial, compare_trials
 from factsift.extractor.evaluation import Level, SentenceChoice, bags_to_judge
 from factsift.extractor.model import Model, load
 from factsift.output.staging import optional_folder
+from factsift.paths import as_path
 from factsift.progress import note
+from factsift.records import Dataset
 from factsift.runtime import choose_device
 from factsift.threads import computing
 from factsift.training.config import Config
@@ -54,12 +57,16 @@ def compare(
     recipes = [choose_recipe(name, config, vectors, seed + i, epochs) for name in names for i in range(seeds)]
     place, trials, failures = choose_device(device), [], {}
     with optional_folder(out, COMPARISON_FILES) as folder, computing(threads):
+        test = open_data(test, **reading)
+        if dev is not None:
+            dev = open_data(dev, **reading)
+            _refuse_test_as_dev(dev, test)
         training, held_out = open_training_data(train, dev, **reading)
-        judged = bags_to_judge(open_data(test, **reading), level, sentences, seed)
+        judged = bags_to_judge(test, level, sentences, seed)
         source = VectorSource(training, held_out)
 
         for recipe in dict.fromkeys(recipes):
-            home = None if out is None else Path(out, "models", recipe.system, f"seed-{recipe.seed}")
+            home = None if out is None else as_path(out) / "models" / recipe.system / f"seed-{recipe.seed}"
             trainer = Trainer(recipe, source.vectors_for(recipe), place)
             key = fingerprint(version("factsift"), what_decides(recipe, trainer.vectors, training, held_out))
             model = _saved_model(home, key, device)
@@ -80,6 +87,17 @@ def compare(
         if folder:
             comparison.write(folder)
     return comparison
+
+
+def _refuse_test_as_dev(dev: Dataset, test: Dataset) -> None:
+    """Dev chooses the epoch and the threshold. Real splits share a few rows, so only a majority counts."""
+    n_shared, n_rows = shared_rows(dev, test)
+    if 2 * n_shared > n_rows:
+        raise InputError(
+            f"The dev data and the test data are mostly the same: {n_shared:,} of the smaller one's "
+            f"{n_rows:,} sentences with a pair are in both, which would flatter the scores",
+            "Give other dev data, or leave out --dev to hold out a part of the training data",
+        )
 
 
 def _saved_model(home: Path | None, key: str, device: str) -> Model | None:

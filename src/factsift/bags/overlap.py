@@ -1,5 +1,6 @@
 """What two splits have in common. Shared pairs, facts and sentences flatter a test."""
 
+import re
 from collections.abc import Hashable
 
 import numpy as np
@@ -11,6 +12,8 @@ from factsift.records import Dataset, plain_spelling
 
 OVERLAP = {"what": pl.String, "shared": pl.Int64, "of": pl.Int64}
 
+_NOT_WORDS = re.compile(r"-[lr][rsc]b-|[\W_]")  # -LRB- is a bracket in Treebank tokens
+
 
 def overlap_of(dataset: Dataset, other: Dataset) -> list[tuple[str, int, int]]:
     """Rows of `OVERLAP`: how many of the dataset's pairs, facts and so on the other has too."""
@@ -19,6 +22,24 @@ def overlap_of(dataset: Dataset, other: Dataset) -> list[tuple[str, int, int]]:
         (what, sum(item in theirs[what] for item in items), len(items))
         for what, items in _contents(dataset).items()
     ]
+
+
+def shared_rows(dataset: Dataset, other: Dataset) -> tuple[int, int]:
+    """How many distinct rows both have, and how many the smaller one has.
+
+    Rows go by their words, since a copy in another layout may have other ids, order and tokens.
+    """
+    ours, theirs = _row_keys(dataset), _row_keys(other)
+    return len(ours & theirs), min(len(ours), len(theirs))
+
+
+def _row_keys(dataset: Dataset) -> set[int]:
+    keys, rows = set(), dataset.rows
+    for sentence, spans in zip(rows.sentence.tolist(), rows.text_spans.tolist(), strict=True):
+        text = dataset.sentences.text[sentence]
+        parts = text, text[spans[0] : spans[1]], text[spans[2] : spans[3]]
+        keys.add(hash(tuple(_NOT_WORDS.sub("", part.lower()) for part in parts)))
+    return keys
 
 
 def _contents(dataset: Dataset) -> dict[str, list[Hashable]]:
