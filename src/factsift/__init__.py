@@ -2,6 +2,7 @@
 
 from factsift.errors import (
     FactsiftError,
+    FactsiftWarning,
     InputError,
     MissingExtraError,
     OutputError,
@@ -24,6 +25,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "FactsiftError",
+    "FactsiftWarning",
     "InputError",
     "MissingExtraError",
     "Model",

@@ -2,7 +2,9 @@
 
 import difflib
 import importlib
+import warnings
 from collections.abc import Iterable
+from pathlib import Path
 from types import ModuleType
 
 
@@ -33,6 +35,19 @@ class TrainingError(FactsiftError):
 
 class MissingExtraError(FactsiftError):
     """An optional package is needed and is not installed."""
+
+
+class FactsiftWarning(UserWarning):
+    """The work goes on, but its result may not be what the caller expects."""
+
+
+def warn(message: str) -> None:
+    """The command line prints these as plain lines."""
+    warnings.warn(message, FactsiftWarning, skip_file_prefixes=(str(Path(__file__).parent),))
+
+
+def unreadable(error: OSError) -> InputError:
+    return InputError(f"cannot be read: {error.strerror}", "Check its permissions", source=error.filename)
 
 
 def unknown_name(kind: str, name: str, valid: Iterable[str]) -> SettingsError:

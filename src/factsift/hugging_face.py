@@ -3,9 +3,29 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+lazy import huggingface_hub as hub
+
 from factsift.errors import FactsiftError, SettingsError, import_extra
+
+_MODEL_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
+
+
+def model_folder(name: str) -> str:
+    """The folder of this name, or else that of the hub's model in its cache. No code or pickle is fetched.
+
+    The user's token is sent only for a model that the hub refuses without it.
+    """
+    if (folder := Path(name).expanduser()).is_dir():
+        return str(folder)
+    fetch = partial(hub.snapshot_download, name, allow_patterns=_MODEL_FILES, ignore_patterns="*/*")
+    try:
+        return str(fetch(token=False))
+    except hub.errors.RepositoryNotFoundError:  # private or gated
+        return str(fetch())
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from typing import Any, TypeGuard, cast
 lazy from fsspec.registry import known_implementations
 lazy from upath import UPath
 
-from factsift.errors import InputError
+from factsift.errors import InputError, unreadable
 
 _ADDRESS = re.compile(r"[a-z][a-z0-9+]+://[^\n]*")
 
@@ -61,6 +61,17 @@ def stamp_of(path: Path) -> tuple[object, ...]:
     return str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+def require_index(folder: Path, index: str, kind: str, fix: str) -> None:
+    """Stop unless the folder has the file that makes it `kind`, such as "a model"."""
+    try:
+        (folder / index).stat()
+    except PermissionError as error:
+        raise unreadable(error) from error
+    except OSError as error:
+        problem = f"this is not {kind}: it has no {index}" if folder.exists() else "there is no such folder"
+        raise InputError(problem, fix, source=folder) from error
+
+
 def stamps_in(name: str | None) -> list[tuple[object, ...]]:
     """Those of a pretrained model's files, if its name is that of a folder."""
     files = sorted(Path(name).expanduser().rglob("*")) if name else []
@@ -83,3 +94,9 @@ def local_folder(folder: Path) -> Iterator[Path]:
         except InputError as error:
             error.args = (str(error).replace(copy, str(folder)),)
             raise
+
+
+def without_folder(name: str) -> str:
+    """A pretrained model's name as outputs record it: of a local folder, only the last part."""
+    folder = Path(name).expanduser()
+    return folder.resolve().name if folder.is_dir() else name

@@ -61,6 +61,12 @@ class Entities:
     aliases: list[tuple[int, str]]  # (entity, a further name)
     proposed: list[int] = field(default_factory=list)  # those that the text names and no table lists
 
+    def places_among(self, numbers: dict[str, int], chosen: Array) -> Array:
+        """The chosen entities' `numbers`, by id. One that has none gets the number after the last."""
+        distinct, places = np.unique(chosen, return_inverse=True)
+        found = [numbers.get(self.ids[entity], len(numbers)) for entity in distinct.tolist()]
+        return np.array(found, np.int32)[places]
+
     def take(self, entities: Array) -> Entities:
         """Only these, which are distinct, under new numbers."""
         numbers = {entity: number for number, entity in enumerate(entities.tolist())}
@@ -161,6 +167,15 @@ class Dataset:
         exact = {name: number for number, name in enumerate(relations)}
         loose = {plain_spelling(name): number for name, number in exact.items()}
         return np.array([exact.get(name, loose.get(plain_spelling(name), 0)) for name in self.relations])
+
+    def with_relations(self, relations: list[str]) -> Dataset:
+        """An aligned corpus with these relations first, and then those of its own that are not among them."""
+        numbers = self.relation_numbers(relations)
+        others = np.flatnonzero(numbers == 0)[1:]
+        numbers[others] = len(relations) + np.arange(len(others))
+        facts = np.column_stack([self.facts[:, 0], numbers[self.facts[:, 1]], self.facts[:, 2]])
+        relations = [*relations, *(self.relations[other] for other in others)]
+        return replace(self, relations=relations, facts=facts.astype(np.int32))
 
     @property
     def content(self) -> tuple[object, ...]:

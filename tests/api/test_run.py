@@ -1,5 +1,7 @@
 import csv
+import errno
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -53,7 +55,7 @@ def test_the_files_hold_the_same_facts_and_evidence_slices_back_to_the_text(resu
 def test_the_saved_model_extracts_what_the_run_found(result, out, toy_text):
     again = fs.extract(out / "model", toy_text["corpus"], kb=toy_text["kb"]).facts
     assert triples(again) == triples(result.facts)
-    assert fs.evaluate(out / "model", out / "dataset").metrics["auc"] == result.metrics["dev"]["auc"]
+    assert fs.evaluate(out, out).metrics["auc"] == result.metrics["dev"]["auc"]
 
 
 @pytest.mark.parametrize("respell", [str.title, str.lower])
@@ -87,7 +89,9 @@ def test_no_pair_is_scored_by_a_model_that_trained_on_it(toy_text, monkeypatch):
 
     def spy(self, dataset, dev, title):
         scorer, history = fit(self, dataset, dev, title)
-        trained[id(scorer)] = set(map(frozenset, zip(dataset.pairs.head, dataset.pairs.tail, strict=True)))
+        trained[scorer.encoder] = set(
+            map(frozenset, zip(dataset.pairs.head, dataset.pairs.tail, strict=True))
+        )
         return scorer, history
 
     monkeypatch.setattr(trainer.Trainer, "fit", spy)
@@ -97,7 +101,7 @@ def test_no_pair_is_scored_by_a_model_that_trained_on_it(toy_text, monkeypatch):
     for fold, scorer in enumerate(result.model.scorers):
         own = folds_of(result.dataset, 3) == fold
         part = result.dataset.select(np.flatnonzero(own))
-        assert not trained[id(scorer)] & set(
+        assert not trained[scorer.encoder] & set(
             map(frozenset, zip(part.pairs.head, part.pairs.tail, strict=True))
         )
         np.testing.assert_array_equal(scores[own], scorer.score(part).pairs)
@@ -162,3 +166,39 @@ def test_predict_answers_each_marked_sentence_in_order(result, record):
         result.model.predict([])
     with pytest.raises(fs.InputError, match="outside the text, in item 2"):
         result.model.predict([alone, alone | {"t": {"pos": (22, 99)}}])
+
+
+@pytest.mark.parametrize("file", ["review.csv", "review-2.csv", "learned.csv"])
+def test_extract_on_a_runs_folder_leaves_out_what_was_rejected_there(result, toy_text, tmp_path, file):
+    result.save(tmp_path)
+    rejected, accepted = triples(result.facts)[:2]
+    (tmp_path / file).write_text(
+        f"head,relation,tail,verdict\n{','.join(rejected)},no\n{','.join(accepted)},yes\n"
+    )
+    found = triples(fs.extract(tmp_path, toy_text["corpus"]).facts)
+    assert accepted in found
+    assert rejected not in found
+
+
+@pytest.mark.parametrize(
+    ("verb", "file"),
+    [(fs.load, "weights.safetensors"), (fs.load, "model.json"), (fs.inspect, "dataset.json")],
+)
+def test_a_file_that_may_not_be_read_is_not_called_damaged(result, out, monkeypatch, verb, file):
+    def read_bytes(path, read=Path.read_bytes):
+        if path.name == file:
+            raise PermissionError(errno.EACCES, "Permission denied", str(path))
+        return read(path)
+
+    monkeypatch.setattr(Path, "read_bytes", read_bytes)
+    with pytest.raises(fs.InputError, match=f"{file}: cannot be read: Permission denied"):
+        verb(out)
+
+
+def test_warnings_reach_a_python_caller(toy):
+    with pytest.warns(fs.FactsiftWarning, match="no effect here: hidden_width"):
+        model = fs.train(toy["test"], system="mintz", config={"hidden_width": 8})
+    with pytest.warns(fs.FactsiftWarning, match=r"share \d+ pairs with the training data"):
+        model.evaluate(toy["test"])
+    with pytest.warns(fs.FactsiftWarning, match=r"too few facts .* born_in \(1\)"):
+        fs.align(["Ada Quill was born in Lowmere."], [("Ada Quill", "born_in", "Lowmere")])

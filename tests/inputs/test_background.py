@@ -1,5 +1,7 @@
 """Spelling, known facts and pieces, on values worked by hand."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,6 +10,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 
 from factsift.bags.data import open_data
 from factsift.inputs.known_facts import KnownFacts
+from factsift.inputs.link_counts import LinkCounts
 from factsift.inputs.pieces import Backbone, PieceMaker
 from factsift.inputs.vocabulary import Vocabulary
 from factsift.records import Entities
@@ -105,3 +108,13 @@ def test_an_overlong_sentence_keeps_the_start_of_every_word(record, tokenizer):
         [1, 2, 3, 4],
     )
     assert pieces_of(records, tokenizer, 7, kept=[[0, 3]])[0] == ["[CLS]", "low", "##mere", "ada", "[SEP]"]
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.sets(st.tuples(st.integers(0, 4), st.integers(1, 2), st.integers(0, 4)), max_size=20))
+def test_counts_describe_a_new_pair_as_the_facts_do_but_for_the_paths(facts):
+    others = sorted(fact for fact in facts if set(fact[::2]) != {0, 1})
+    known = KnownFacts(list("edcba"), np.array(others, np.int32).reshape(-1, 3), 3)
+    counts, expected = LinkCounts.of(known), counts_of(known, "e", "d")
+    assert counts_of(replace(counts, graph=known), "e", "d") == expected
+    assert counts_of(counts, "e", "d") == {cell: n for cell, n in expected.items() if cell[0] == 0}

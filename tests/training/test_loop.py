@@ -109,11 +109,20 @@ def test_only_candidates_get_the_second_pass(record):
     np.testing.assert_allclose(scores.wording[:, 1], [0.005, 0.4])
 
 
-def test_two_torchrun_processes_train_one_model(toy, toy_files, tmp_path):
+def torchrun(*arguments):
     launcher = ["torch.distributed.run", "--nproc-per-node=2", "--standalone", "--local-addr=127.0.0.1"]
+    subprocess.run([sys.executable, "-m", *launcher, "-m", "factsift", *arguments], check=True)
+
+
+def test_two_torchrun_processes_do_one_run(toy_text, tmp_path):
+    inputs = toy_text["corpus"], "--kb", toy_text["kb"], "--entities", toy_text["names"]
+    torchrun("run", *inputs, "--out", tmp_path, "--vectors", "none", "--epochs", "2", "--top", "5")
+    assert len((tmp_path / "facts.jsonl").read_text().splitlines()) == 5
+
+
+def test_two_torchrun_processes_train_one_model(toy, toy_files, tmp_path):
     command = ["train", toy_files["train"], "--dev", toy_files["dev"], "--out", tmp_path / "model"]
-    options = ["--vectors", "none", "--epochs", "3"]
-    subprocess.run([sys.executable, "-m", *launcher, "-m", "factsift", *command, *options], check=True)
+    torchrun(*command, "--vectors", "none", "--epochs", "3")
     alone = fs.train(toy["train"], dev=toy["dev"], vectors="none", epochs=3)
     shared = json.loads((tmp_path / "model/model.json").read_text())["training"]
     assert shared["dev"]["auc"] == pytest.approx(alone.training["dev"]["auc"], abs=0.03)

@@ -34,9 +34,9 @@ def test_words_with_the_same_neighbours_get_the_same_vector(record):
     assert built @ mill < 0.5
 
 
-def test_without_a_network_sift_says_so_and_learns_from_the_corpus(offline, toy, caplog):
-    model = fs.train(toy["train"], dev=toy["dev"], epochs=3)
-    assert "learnt from the corpus" in caplog.text
+def test_without_a_network_sift_says_so_and_learns_from_the_corpus(offline, toy):
+    with pytest.warns(fs.FactsiftWarning, match="learnt from the corpus"):
+        model = fs.train(toy["train"], dev=toy["dev"], epochs=3)
     assert model.training["settings"]["vectors"] == "corpus"
     assert model.evaluate(toy["test"]).metrics["auc"] > 0.9
 

@@ -7,6 +7,8 @@ from factsift.bags.align import require_matches
 from factsift.bags.export import write_opennre_lines
 from factsift.bags.sources import TextOptions, align_sources
 from factsift.bags.store import DATASET_FILES, save_dataset
+from factsift.bags.survey import advice_on_relations
+from factsift.errors import warn
 from factsift.output.staging import optional_file, optional_folder
 from factsift.records import Dataset
 from factsift.threads import choose_threads
@@ -37,6 +39,8 @@ def align(
     ):
         dataset = align_sources(corpus, kb, entities, job, **reading)
         require_matches(dataset)
+        for advice in advice_on_relations(dataset):
+            warn(advice)
         if folder:
             save_dataset(dataset, folder)
         if file:

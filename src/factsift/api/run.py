@@ -1,7 +1,7 @@
 """`run`: the whole job, from raw text and a knowledge base to ranked new facts."""
 
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -22,8 +22,9 @@ from factsift.extraction.ranking import Ranked, Selection, rank_new_facts
 from factsift.extractor.fact_lists import advice_on
 from factsift.extractor.model import Model, score_dataset
 from factsift.extractor.word_weights import with_word_weights
+from factsift.inputs.known_facts import KnownFacts
 from factsift.output.staging import optional_folder
-from factsift.paths import as_path
+from factsift.paths import as_path, without_folder
 from factsift.records import Dataset, Scores
 from factsift.review.doubts import rank_doubts
 from factsift.review.learning import apply_verdicts
@@ -33,7 +34,7 @@ from factsift.runtime import choose_device
 from factsift.threads import computing, n_threads
 from factsift.training.config import Config
 from factsift.training.data import sample_for
-from factsift.training.folds import train_folds
+from factsift.training.folds import train_folds, with_graph
 from factsift.training.recipe import Recipe, choose_recipe
 from factsift.training.resuming import resuming_trainer
 from factsift.work.job import Job, working
@@ -91,8 +92,9 @@ def run(
         require_matches(dataset)
         dataset, learned = apply_verdicts(dataset, given, read_learned(out))
         model, scores, curve = _learn(recipe, place, dataset, job)
+        model = replace(model, rejected=[verdict for verdict in learned if verdict.verdict == "no"])
         if tagger := reading.get("tagger"):
-            model.training["tagger"] = Path(tagger).name if Path(tagger).expanduser().is_dir() else tagger
+            model.training["tagger"] = without_folder(tagger)
         new = rank_new_facts(dataset, scores.pairs, model.relations, model.threshold, selection)
         facts = _table(model, dataset, scores, new)
         doubts = _table(model, dataset, scores, rank_doubts(dataset, scores)).drop("new_entity")
@@ -117,6 +119,7 @@ def _learn(recipe: Recipe, device: torch.device, dataset: Dataset, job: Job) -> 
     """The model, its scores for the dataset, and their curve on the known facts."""
     sample = sample_for(recipe, dataset, dataset.tally)
     scorer = train_folds(resuming_trainer(recipe, device, job, sample), sample)
+    scorer = with_graph(scorer, KnownFacts.of(dataset))
     scores = score_dataset(scorer, dataset, job)
     dev = rank_known_facts(scores.pairs[:, 1:], dataset.labels - [0, 1])
     model = Model(

@@ -10,7 +10,9 @@ import numpy as np
 from factsift.arrays import distinct
 from factsift.bags.from_records import RecordOptions
 from factsift.bags.split import count_pairs_among, pair_keys
+from factsift.errors import warn
 from factsift.evaluation.held_out import Gold
+from factsift.extractor.evaluation import warn_of_overlap
 from factsift.extractor.model import Model
 from factsift.extractor.storage import MODEL_FILES, write_model
 from factsift.output.staging import optional_folder
@@ -61,6 +63,9 @@ def train_model(trainer: Trainer, training: Dataset, dev: Dataset | None) -> Mod
         ranking = Gold.of_pairs(dev, scorer.relations).rank_at_best(scorer.score(dev).pairs)
         n_shared = count_pairs_among(dev, trained_pairs)
         threshold, figures = ranking.best_threshold, ranking.as_dict() | {"pairs_seen_in_training": n_shared}
+        warn_of_overlap("The dev data", n_shared)
+    else:
+        warn(f"Too few facts to hold any out, so no dev figures, and a threshold of {threshold}.")
     return Model(
         system=recipe.system,
         scorer=scorer,

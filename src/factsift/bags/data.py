@@ -7,6 +7,7 @@ from factsift.bags.store import is_dataset, load_dataset
 from factsift.errors import unknown_name
 from factsift.formats.layouts.recognition import CORPORA, layout_of
 from factsift.formats.layouts.source import Source
+from factsift.output.staging import recover
 from factsift.paths import as_path, is_path
 from factsift.records import Dataset
 lazy from factsift.bags.sources import align_sources
@@ -20,6 +21,7 @@ def open_data(data: Any, **options: Unpack[RecordOptions]) -> Dataset:
     if isinstance(data, Dataset):
         return data
     if is_path(data) and (folder := as_path(data)).is_dir():
+        recover(folder)
         inner = folder / "dataset"
         return load_dataset(inner if is_dataset(inner) and not is_dataset(folder) else folder)
     source = Source(data, options.get("encoding", "utf-8"))

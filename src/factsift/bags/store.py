@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 
 from factsift.arrays import Array, blocks
-from factsift.errors import InputError
-from factsift.paths import as_path, local_folder
+from factsift.errors import InputError, unreadable
+from factsift.output.staging import recover
+from factsift.paths import as_path, local_folder, require_index
 from factsift.records import NA, Dataset, Entities, Pairs, Rows, Sentences, Texts
 from factsift.tally import Tally
 
@@ -75,8 +76,8 @@ def save_dataset(dataset: Dataset, folder: Path) -> None:
 def load_dataset(folder: str | Path) -> Dataset:
     """The dataset, with its arrays mapped from the files."""
     folder, fix = as_path(folder), "Make it with `factsift align`"
-    if not is_dataset(folder):
-        raise InputError(f"this is not a dataset folder: it has no {_INDEX}", fix, source=folder)
+    recover(folder)
+    require_index(folder, _INDEX, "a dataset folder", fix)
     try:
         index = json.loads((folder / _INDEX).read_bytes())
         _require(index["format"] == FORMAT, f"{_INDEX} is of another format")
@@ -89,6 +90,8 @@ def load_dataset(folder: str | Path) -> Dataset:
         _check(dataset)
         for file, checksum in _checksums(index, arrays).items() if "checksums" in index else ():
             _require(index["checksums"][file] == checksum, f"{file} has changed")
+    except PermissionError as error:
+        raise unreadable(error) from error
     except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
         raise InputError(f"the dataset is damaged ({error})", f"{fix} again", source=folder) from error
     return dataset
@@ -110,8 +113,8 @@ def _load_array(folder: Path, name: str) -> Array:
     try:
         # Copy-on-write, because numba compiles anew for a read-only array and torch warns about one.
         array = np.asarray(np.lib.format.open_memmap(folder / f"{name}.npy", mode="c"))
-    except (OSError, ValueError, SyntaxError, TokenError) as error:
-        raise ValueError(f"{name}.npy is missing or unreadable") from error
+    except (FileNotFoundError, ValueError, SyntaxError, TokenError) as error:
+        raise ValueError(f"{name}.npy is missing or malformed") from error
     dtype, item = _ARRAYS[name]
     _require(array.dtype == dtype and array.ndim > 0 and array.shape[1:] == item, f"{name}.npy has changed")
     return array

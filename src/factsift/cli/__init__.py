@@ -5,13 +5,16 @@ import io
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
 from factsift.cli import finding, reviewing, studying
-from factsift.errors import FactsiftError
+from factsift.cli.printing import say
+from factsift.errors import FactsiftError, FactsiftWarning
 from factsift.progress import show_progress
 from factsift.runtime import is_leader
 
@@ -53,6 +56,23 @@ def _silence() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Ours as plain lines, once each. Those of other libraries stay as they are."""
+    shown, show_other = set(), warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if not issubclass(category, FactsiftWarning):
+            show_other(message, category, *place, **more)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            say(str(message))
+
+    with warnings.catch_warnings(action="always", category=FactsiftWarning):
+        warnings.showwarning = show
+        yield
+
+
 def run_as_program() -> int:
     """`main`, in a process of its own. Searching torch's objects for garbage would take half a second."""
     gc.set_threshold(100_000, 20, 20)
@@ -69,7 +89,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that staged files are removed
     try:
-        with show_progress() if is_leader() else _silence():
+        with show_progress() if is_leader() else _silence(), _plain_warnings():
             app(arguments, exit_on_error=False)
         sys.stdout.flush()
     except CycloptsError:

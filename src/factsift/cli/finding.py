@@ -9,7 +9,6 @@ from factsift.cli import options as o
 from factsift.cli import printing
 from factsift.cli import text_options as t
 from factsift.paths import as_path
-lazy from factsift.bags.survey import advice_on_relations
 
 
 def demo(
@@ -85,7 +84,6 @@ def align(
         **vars(text),
     )
     printing.print_counts(vars(dataset.tally))
-    printing.print_advice(advice_on_relations(dataset))
     printing.say(f"Wrote {out}" + (f" and {jsonl}" if jsonl else ""))
 
 

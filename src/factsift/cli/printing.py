@@ -9,6 +9,7 @@ from typing import Any
 
 lazy import polars as pl
 
+from factsift.runtime import is_leader
 lazy from factsift.api.saved_run import Run
 lazy from factsift.extractor.attention import AttentionView
 lazy from factsift.extractor.model import Model
@@ -41,7 +42,7 @@ def print_run(result: Run, out: Path | None) -> None:
         show(
             f"The list has {metrics['hidden_facts_found']} of the {metrics['hidden_facts']} held-back facts."
         )
-    if out:
+    if out and is_leader():
         sheet = metrics["review"]["file"]
         lists = ", ".join(name for name in ("facts.csv", "facts.jsonl", "facts.nt") if (out / name).exists())
         say(f"Wrote {out}: {lists}, doubts.csv, {sheet}, metrics.json, model/, dataset/")
@@ -63,10 +64,7 @@ def print_training(model: Model) -> None:
             f"loss {epoch['loss']:.4f}{auc}"
         )
     if training["dev"]:
-        print_caveats(training["dev"], "The dev data")
         show(f"{model.system} on dev: {_headline(training['dev'])}")
-    else:
-        say(f"Too few facts to hold any out, so no dev figures, and a threshold of {model.threshold}.")
 
 
 def print_counts(tally: dict[str, Any], write: Callable[[str], None] = say) -> None:
@@ -80,13 +78,6 @@ def print_counts(tally: dict[str, Any], write: Callable[[str], None] = say) -> N
 def print_advice(advice: list[str]) -> None:
     for line in advice:
         say(line)
-
-
-def print_caveats(figures: dict[str, Any], subject: str) -> None:
-    if n_pairs := figures["pairs_seen_in_training"]:
-        say(f"{subject} share {n_pairs:,} pairs with the training data, which flatters the figures.")
-    if unseen := figures.get("unseen_relations"):
-        say(f"Training never saw these relations, so they count against recall: {', '.join(unseen)}")
 
 
 def print_facts(facts: pl.DataFrame) -> None:

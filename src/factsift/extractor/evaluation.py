@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from factsift.arrays import Array, distinct_rows, owners_of
-from factsift.errors import InputError, unknown_name
+from factsift.errors import InputError, unknown_name, warn
 from factsift.evaluation.held_out import Gold, with_sentences
 from factsift.evaluation.ranking import RankMetrics
 from factsift.records import Dataset
@@ -88,3 +88,8 @@ def bags_to_judge(dataset: Dataset, level: Level, sentences: SentenceChoice | No
     if not len(dataset.pairs):
         raise InputError("No pair has two sentences, which One, Two and All need", "Leave out --sentences")
     return dataset
+
+
+def warn_of_overlap(subject: str, n_pairs: int) -> None:
+    if n_pairs:
+        warn(f"{subject} share {n_pairs:,} pairs with the training data, which flatters the figures.")

@@ -1,5 +1,7 @@
 """The trained model, with the verbs that use it."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Unpack
@@ -10,33 +12,39 @@ from factsift.bags.data import open_data
 from factsift.bags.from_records import RecordOptions
 from factsift.bags.sources import Remembered, TextOptions, align_sources
 from factsift.bags.split import count_pairs_among, folds_of
-from factsift.errors import InputError, SettingsError
+from factsift.bags.store import is_dataset, load_dataset
+from factsift.errors import InputError, SettingsError, warn
 from factsift.extraction.evidence import facts_table
 from factsift.extraction.ranking import Selection, rank_new_facts
 from factsift.extraction.scoring import score_in_chunks
 from factsift.extraction.writing import optional_table, write_facts, write_table
 from factsift.extractor.attention import AttentionView, find_pair, view_attention
-from factsift.extractor.evaluation import Evaluation, Level, SentenceChoice, bags_to_judge
+from factsift.extractor.evaluation import Evaluation, Level, SentenceChoice, bags_to_judge, warn_of_overlap
 from factsift.extractor.fact_lists import Extraction, advice_on
 from factsift.extractor.prediction import predict_relations
 from factsift.extractor.storage import MODEL_FILES, StoredModel, read_model, write_model
+from factsift.inputs.known_facts import KnownFacts
 from factsift.nn.cascade import Cascade
 from factsift.nn.network import Network
-from factsift.output.staging import staged_folder
+from factsift.output.staging import recover, staged_folder
 from factsift.paths import as_path, local_folder
-from factsift.progress import note
 from factsift.records import Dataset, Scores, StorableScorer
+from factsift.review.learning import read_rejections, with_rejections
+from factsift.review.verdicts import Verdict
 from factsift.runtime import choose_device
 from factsift.threads import computing, n_threads
-from factsift.training.folds import FoldScorer
+from factsift.training.folds import FoldScorer, with_graph
 from factsift.work.fingerprints import fingerprint
 from factsift.work.job import Job, working
 
 _NO_TYPES = "The model was trained with entity types and this data has none, which may lower its figures."
 
 
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Model(StoredModel):
     """A trained system, complete in itself. `factsift.train`, `run` and `load` give one."""
+
+    rejected: Sequence[Verdict] = ()  # in the run that it comes from. Never stored with the model
 
     def __repr__(self) -> str:
         return (
@@ -71,7 +79,7 @@ class Model(StoredModel):
         """
         selection = Selection(top, mirrors)
         if (tagger := self.training.get("tagger")) and not reading.get("tagger"):
-            note(
+            warn(
                 f"The model was trained with the tagger {tagger}, which is not in use. Give it with --tagger."
             )
         with (
@@ -85,7 +93,11 @@ class Model(StoredModel):
                     "None of the known facts' relations is one of the model's, so none could be left out",
                     f"Name them as the model does ({', '.join(self.relations[1:4])}), or leave out --kb",
                 )
-            scores = score_dataset(self.scorer, dataset, job)
+            dataset = with_rejections(dataset.with_relations(self.relations), self.rejected)
+            scorer = (
+                self.scorer if kb is None else with_graph(self.scorer, _graph_of(dataset, self.relations))
+            )
+            scores = score_dataset(scorer, dataset, job)
             ranked = rank_new_facts(dataset, scores.pairs, self.relations, self.threshold, selection)
             facts = facts_table(dataset, scores.support, self.relations, ranked)
             if file:
@@ -111,11 +123,14 @@ class Model(StoredModel):
         with optional_table(predictions, data) as file, computing(threads):
             dataset = bags_to_judge(open_data(data, **reading), level, sentences, seed)
             if any(self.entities.types) and not any(dataset.entities.types):
-                note(_NO_TYPES)
+                warn(_NO_TYPES)
             scores = self.scorer.score(dataset)
             n_trained = count_pairs_among(dataset, self.trained_pairs)
+            warn_of_overlap("The data", n_trained)
             chosen = scores.pairs if level == "pair" else scores.rows
             evaluation = Evaluation(level, dataset, self.relations, chosen, self.threshold, n_trained)
+            if unseen := evaluation.gold.unseen:
+                warn(f"Training never saw these relations, so they count against recall: {', '.join(unseen)}")
             if file:
                 write_table(evaluation.predictions, file)
         return evaluation
@@ -161,11 +176,22 @@ def score_dataset(scorer: StorableScorer | FoldScorer, dataset: Dataset, job: Jo
 
 
 def load(model: str | Path, *, device: str = "cpu") -> Model:
-    """Open a saved model, or the model of a run."""
+    """Open a saved model. From a run's folder, it also has the run's known facts and rejections."""
     place, folder = choose_device(device), as_path(model)
-    if not (folder / MODEL_FILES[0]).is_file() and (folder / "model" / MODEL_FILES[0]).is_file():
-        folder /= "model"
-    with local_folder(folder) as here:
+    recover(folder)
+    is_run = not (folder / MODEL_FILES[0]).is_file() and (folder / "model").is_dir()
+    with local_folder(folder / "model" if is_run else folder) as here:
         loaded = Model(**read_model(here))
     loaded.move_to(place)
-    return loaded
+    if not is_run:
+        return loaded
+    scorer = loaded.scorer
+    if is_dataset(folder / "dataset"):
+        scorer = with_graph(scorer, _graph_of(load_dataset(folder / "dataset"), loaded.relations))
+    return replace(loaded, scorer=scorer, rejected=read_rejections(folder))
+
+
+def _graph_of(dataset: Dataset, relations: list[str]) -> KnownFacts:
+    """The known facts of these relations."""
+    facts = dataset.with_relations(relations).facts
+    return KnownFacts.of(replace(dataset, relations=relations, facts=facts[facts[:, 1] < len(relations)]))

@@ -2,7 +2,8 @@
 
 import json
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,21 +13,23 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from factsift.arrays import Array
-from factsift.errors import InputError, SettingsError
+from factsift.errors import InputError, SettingsError, unreadable
 from factsift.inputs.batch import Background
 from factsift.inputs.known_facts import KnownFacts
+from factsift.inputs.link_counts import LinkCounts
 from factsift.inputs.pieces import Backbone
 from factsift.inputs.vocabulary import Vocabulary
 from factsift.linear.settings import LINEAR_NAMES
 from factsift.nn.cascade import Cascade
 from factsift.nn.network import Network
+from factsift.paths import require_index
 from factsift.records import Entities, StorableScorer
 from factsift.settings import Settings
 from factsift.training.folds import FoldScorer
 from factsift.training.systems import neural_systems
 lazy from factsift.linear.systems import LinearScorer
 
-FORMAT, VERSION = "factsift model", 1
+FORMAT, VERSION = "factsift model", 2
 FOLD_RULE = "blake2b-splitmix64"  # that of `bags.split`
 
 _INDEX, _ENTITIES, _SCORERS, _WEIGHTS = MODEL_FILES = (
@@ -59,10 +62,6 @@ class StoredModel:
                     part.to(device)
 
 
-def is_model(path: str | Path) -> bool:
-    return (Path(path) / _INDEX).is_file()
-
-
 def write_model(model: StoredModel, folder: Path) -> None:
     descriptions, arrays = [], {"trained_pairs": model.trained_pairs}
     for number, scorer in enumerate(model.scorers):
@@ -79,10 +78,18 @@ def write_model(model: StoredModel, folder: Path) -> None:
         "training": model.training,
     }
     folder.mkdir(exist_ok=True)
-    _write_json(folder / _ENTITIES, vars(model.entities))
+    _write_json(folder / _ENTITIES, vars(_by_id(model.entities)))
     _write_json(folder / _SCORERS, descriptions)
     (folder / _WEIGHTS).write_bytes(save(arrays))
     _write_json(folder / _INDEX, index | {"checksums": _checksums(folder)}, indent=2)
+
+
+def _by_id(entities: Entities) -> Entities:
+    """In the order of the knowledge base, each head would stand beside its tail."""
+    ordered = entities.take(np.array(sorted(range(len(entities.ids)), key=entities.ids.__getitem__), int))
+    return replace(
+        ordered, aliases=sorted(ordered.aliases, key=itemgetter(0)), proposed=sorted(ordered.proposed)
+    )
 
 
 def _write_json(path: Path, content: Any, indent: int | None = None) -> None:
@@ -98,9 +105,7 @@ def _checksums(folder: Path) -> dict[str, int]:
 def read_model(folder: Path) -> dict[str, Any]:
     """The fields of a `StoredModel`."""
     fix = "Give a folder that `factsift train` wrote, or one that `factsift run` wrote"
-    if not is_model(folder):
-        problem = f"this is not a model: it has no {_INDEX}" if folder.exists() else "there is no such folder"
-        raise InputError(problem, fix, source=folder)
+    require_index(folder, _INDEX, "a model", fix)
     try:
         index = json.loads((folder / _INDEX).read_bytes())
         if index["format"] != FORMAT:
@@ -130,6 +135,8 @@ def read_model(folder: Path) -> dict[str, Any]:
             "trained_pairs": arrays["trained_pairs"],
             "training": index["training"],
         }
+    except PermissionError as error:
+        raise unreadable(error) from error
     except (
         OSError,
         ValueError,
@@ -161,9 +168,12 @@ def _scorer(system: str, description: dict[str, Any], arrays: dict[str, Array]) 
 
 def _network(system: str, description: dict[str, Any], arrays: dict[str, Array]) -> Network:
     settings, relations = Settings(**description["settings"]), description["relations"]
-    vocabulary, facts, backbone = Vocabulary(description["words"], description.get("tokenizer")), None, None
-    if settings.known_facts:
+    vocabulary, backbone = Vocabulary(description["words"], description.get("tokenizer")), None
+    facts: KnownFacts | LinkCounts | None = None
+    if "known_facts" in arrays:  # version 1 holds the facts themselves
         facts = KnownFacts(description["known_entities"], arrays.pop("known_facts"), len(relations))
+    elif settings.known_facts:
+        facts = LinkCounts(description["known_entities"], arrays.pop("link_counts"), len(relations))
     if neural_systems()[system].encoder.has_backbone:
         backbone = Backbone(**description["backbone"])
     # Made from the description alone, so that loading the weights checks every shape that a kernel trusts.

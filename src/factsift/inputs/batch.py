@@ -6,6 +6,7 @@ import numpy as np
 
 from factsift.arrays import Array, offsets_of, owners_of, ranges, runs_of, sizes_of
 from factsift.inputs.known_facts import KnownFacts
+from factsift.inputs.link_counts import LinkCounts
 from factsift.inputs.pieces import Backbone, PieceMaker, Pieces
 from factsift.inputs.spelling import Spelling
 from factsift.inputs.vocabulary import MARK_ROWS, UNKNOWN, Vocabulary
@@ -21,7 +22,7 @@ class Background:
     """What a network needs to read a row, apart from its settings and weights."""
 
     vocabulary: Vocabulary
-    facts: KnownFacts | None = None
+    facts: KnownFacts | LinkCounts | None = None
     backbone: Backbone | None = None
 
 

@@ -9,7 +9,7 @@ from factsift.arrays import Array
 from factsift.kernels.links import Links, count_links, index_links
 from factsift.records import Dataset, Entities
 
-_HIGHEST = 3  # of a logarithm: twenty links say as much as a thousand
+HIGHEST = 3  # of a logarithm: twenty links say as much as a thousand
 
 
 @dataclass(frozen=True)
@@ -46,13 +46,11 @@ class KnownFacts:
 
     def look_up(self, entities: Entities, chosen: Array) -> Array:
         """The chosen entities in this object's numbers. One without facts gets the number after the last."""
-        distinct, places = np.unique(chosen, return_inverse=True)
-        numbers = [self._numbers.get(entities.ids[entity], len(self.ids)) for entity in distinct.tolist()]
-        return np.array(numbers, np.int32)[places]
+        return entities.places_among(self._numbers, chosen)
 
     def describe(self, pairs: Array) -> Array:
         """`(n_pairs, width)`, for pairs of numbers from `look_up`."""
-        counts = count_links(pairs, self._links, 2 * (self.n_relations - 1), _HIGHEST)
+        counts = count_links(pairs, self._links, 2 * (self.n_relations - 1), HIGHEST)
         counts[:, 1] *= 2  # paths are rarer, and would be learnt more slowly
         return counts.reshape(len(pairs), -1)
 

@@ -1,13 +1,12 @@
 """The decorator of every kernel. It keeps the machine code on disk where it can."""
 
-import logging
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
 from numba import njit
 
-logger = logging.getLogger(__name__)
+from factsift.errors import warn
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
@@ -25,7 +24,7 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
 
 @cache
 def _warn_once() -> None:
-    logger.warning(
+    warn(
         "Neither the install nor the home folder can be written, so each run compiles its kernels anew. "
         "To keep them, set NUMBA_CACHE_DIR to a folder that only you can write."
     )

@@ -8,7 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from factsift.arrays import Array
-from factsift.errors import TrainingError
+from factsift.errors import TrainingError, warn
 from factsift.linear.examples import Examples, LinearSystem, Weights, label_matrix
 from factsift.linear.features import FeatureRecipe, feature_matrix, frequent_keys, scaled_min_count
 from factsift.linear.parsing import pipeline_release
@@ -47,7 +47,7 @@ class LinearScorer:
         """The scorer whose `state` this is. It loads the spaCy pipeline, if it was trained with one."""
         recipe = FeatureRecipe(**description["features"])
         if recipe.parser is not None and (found := pipeline_release(recipe.parser)) != recipe.parser_release:
-            note(f"The model was trained with {recipe.parser_release}; with {found} its scores may differ.")
+            warn(f"The model was trained with {recipe.parser_release}; with {found} its scores may differ.")
         weights = dict(arrays)
         return cls(
             system=description["system"],

@@ -8,7 +8,7 @@ import torch
 
 from factsift.arrays import longest_first
 from factsift.errors import SettingsError
-from factsift.hugging_face import loading, quiet_transformers
+from factsift.hugging_face import loading, model_folder, quiet_transformers
 from factsift.kernels.simd import HAS_BFLOAT16
 from factsift.mentions.mention import Span
 from factsift.text.languages import language_of
@@ -79,15 +79,16 @@ class TokenClassifier:
 def _load(name: str) -> tuple[Any, Any]:
     fix = "Give a token classifier with safetensors weights, such as dslim/bert-base-NER, or a spaCy pipeline"
     with quiet_transformers("A Hugging Face tagger") as transformers, loading(f"The tagger {name!r}", fix):
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        folder = model_folder(name)
+        config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
         # Any other model would load too, with a random classifier on top.
         if not any(kind.endswith("ForTokenClassification") for kind in config.architectures or ()):
             raise SettingsError(f"The tagger {name!r} is no token classifier. {fix}.")
         if "O" not in config.id2label.values():
             raise SettingsError(f"The tagger {name!r} has no label O for words outside a name. {fix}.")
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         model = transformers.AutoModelForTokenClassification.from_pretrained(
-            name,
+            folder,
             dtype=torch.bfloat16 if HAS_BFLOAT16 else torch.float32,
             trust_remote_code=False,
             use_safetensors=True,

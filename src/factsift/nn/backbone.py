@@ -9,7 +9,7 @@ from torch import Tensor
 
 from factsift.arrays import longest_first
 from factsift.errors import SettingsError
-from factsift.hugging_face import loading, quiet_transformers
+from factsift.hugging_face import loading, model_folder, quiet_transformers
 from factsift.inputs.pieces import Backbone, Pieces
 from factsift.kernels.simd import HAS_BFLOAT16
 from factsift.nn.tensors import beside
@@ -28,9 +28,10 @@ def fetch_backbone(name: str) -> tuple[Backbone, dict[str, Tensor]]:
         torch.random.fork_rng(devices=[]),
     ):
         torch.default_generator.manual_seed(0)  # for layers that the file lacks, such as a pooler
-        tokenizer = library.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        folder = model_folder(name)
+        tokenizer = library.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         model = library.AutoModel.from_pretrained(
-            name, trust_remote_code=False, use_safetensors=True, dtype=torch.float32
+            folder, trust_remote_code=False, use_safetensors=True, dtype=torch.float32
         )
         description = tokenizer.backend_tokenizer.to_str()
     if getattr(model.config, "is_encoder_decoder", False):

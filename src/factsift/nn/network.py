@@ -1,6 +1,8 @@
 """A word table, an encoder and a selector: a trained neural system."""
 
 from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,8 @@ from torch import Tensor, nn
 
 from factsift.arrays import Array, runs_of
 from factsift.inputs.batch import Background, Batch, Packer
+from factsift.inputs.known_facts import KnownFacts
+from factsift.inputs.link_counts import LinkCounts
 from factsift.nn.dropout import Dropout
 from factsift.nn.encoders.base import Encoder
 from factsift.nn.segments import Segments
@@ -48,16 +52,26 @@ class Network(nn.Module):
 
     def state(self) -> tuple[dict[str, Any], dict[str, Array]]:
         vocabulary, facts, backbone = vars(self.background).values()
+        counts = LinkCounts.of(facts) if isinstance(facts, KnownFacts) else facts
         description = {
             "relations": self.relations,
             "settings": self.settings.describe(),
             "words": vocabulary.words,
             "tokenizer": vocabulary.tokenizer,
-            "known_entities": facts and facts.ids,
+            "known_entities": counts and counts.ids,
             "backbone": backbone and vars(backbone),
         }
         arrays = {name: weight.cpu().numpy() for name, weight in self.state_dict().items()}
-        return description, arrays | ({"known_facts": facts.facts} if facts else {})
+        return description, arrays | ({"link_counts": counts.counts} if counts else {})
+
+    def with_graph(self, graph: KnownFacts | None) -> Network:
+        """The same weights and counts of links, with the paths between entities taken from this graph."""
+        if (facts := self.background.facts) is None:
+            return self
+        counts = LinkCounts.of(facts) if isinstance(facts, KnownFacts) else facts
+        network = copy(self)
+        network.background = replace(self.background, facts=replace(counts, graph=graph))
+        return network
 
     def copy_weights(self) -> dict[str, Tensor]:
         return {name: weight.clone() for name, weight in self.state_dict().items()}

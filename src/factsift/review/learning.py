@@ -1,14 +1,16 @@
 """Verdicts as trusted labels."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from factsift.arrays import Array
 from factsift.records import Dataset
-from factsift.review.verdicts import Codebook, Verdict
+from factsift.review.verdicts import Codebook, Verdict, read_verdicts
 
 
 def apply_verdicts(
@@ -53,6 +55,31 @@ def apply_verdicts(
 
     facts = np.concatenate([dataset.facts[~is_rejected], accepted[~is_known]])
     return replace(dataset, facts=facts, verdicts=numbered), list(kept.values())
+
+
+def read_rejections(run: Path) -> list[Verdict]:
+    """The noes in a run's folder: those that it has learned from, and those in its review files."""
+    sheets = [file for file in run.glob("review*.csv") if re.fullmatch(r"review(-\d+)?", file.stem)]
+    sheets.sort(key=lambda sheet: (len(sheet.name), sheet.name))
+    # What was learned overrules the sheets of earlier runs. The last sheet is this run's, and is newer.
+    files = [*sheets[:-1], *run.glob("learned.csv"), *sheets[-1:]]
+    latest = {
+        verdict.key: verdict
+        for file in files
+        for verdict in read_verdicts(file, may_be_empty=True)
+        if verdict.verdict != "unsure"
+    }
+    return [verdict for verdict in latest.values() if verdict.verdict == "no"]
+
+
+def with_rejections(dataset: Dataset, rejected: Sequence[Verdict]) -> Dataset:
+    """The dataset with those of these verdicts that are about its entities and relations."""
+    if not rejected:
+        return dataset
+    codebook = Codebook(dataset.entities.ids, dataset.relations[1:])
+    usable = [found for verdict in rejected if (found := codebook.find(verdict))]
+    dataset.tally.count("rejected facts that stay out", len(usable))
+    return replace(dataset, verdicts=_numbered(dataset, usable))
 
 
 def _numbered(dataset: Dataset, verdicts: Sequence[Verdict]) -> Array:

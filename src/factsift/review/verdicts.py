@@ -69,7 +69,7 @@ class Codebook:
         return replace(verdict, fact=(fact[0], fact[1], fact[2]))
 
 
-def read_verdicts(source: Any, encoding: str = "utf-8") -> list[Verdict]:
+def read_verdicts(source: Any, encoding: str = "utf-8", *, may_be_empty: bool = False) -> list[Verdict]:
     """One verdict for each fact that has any. `source` is a path, a list or a data frame."""
     table = _read(source, encoding)
     verdicts: dict[str, Verdict] = {}
@@ -86,7 +86,7 @@ def read_verdicts(source: Any, encoding: str = "utf-8") -> list[Verdict]:
                 + table.origin.place(earlier.line),
                 "Keep one of the two",
             )
-    if not verdicts:
+    if not verdicts and not may_be_empty:
         raise table.origin.error(
             "no row has a verdict",
             "Fill in yes, no or unsure, or review in report.html and give the file that it saves",

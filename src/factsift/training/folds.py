@@ -4,13 +4,17 @@ The facts that we look for are exactly the pairs that training labels NA, so a m
 learns to reject them. Each fold of the pairs is therefore scored by a model trained on the other folds.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
 from factsift.arrays import take_parts
 from factsift.bags.split import folds_of
 from factsift.errors import InputError
+from factsift.inputs.known_facts import KnownFacts
+from factsift.nn.cascade import Cascade
+from factsift.nn.network import Network
 from factsift.records import Dataset, Scores, StorableScorer
 from factsift.settings import Settings
 from factsift.threads import side_by_side
@@ -64,3 +68,17 @@ def train_folds(trainer: Trainer, dataset: Dataset) -> FoldScorer:
     return FoldScorer(
         side_by_side(train_fold, numbers) if trainer.leaves_cores_idle else [*map(train_fold, numbers)]
     )
+
+
+def with_graph[AnyScorer](scorer: AnyScorer, graph: KnownFacts | None) -> AnyScorer:
+    """The scorer with these known facts to find paths in, if it is one that reads them."""
+    match scorer:
+        case FoldScorer():
+            return replace(scorer, scorers=[with_graph(each, graph) for each in scorer.scorers])
+        case Cascade():
+            return replace(
+                scorer, first=scorer.first.with_graph(graph), second=scorer.second.with_graph(graph)
+            )
+        case Network():
+            return cast(AnyScorer, scorer.with_graph(graph))
+    return scorer

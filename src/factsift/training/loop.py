@@ -83,7 +83,7 @@ def train_network(
             saved.write(groups, (list(map(asdict, history)), best_auc), is_last=epoch == n_epochs - 1)
     if best_weights:
         network.load_state_dict(best_weights)
-    return network.eval(), history
+    return network.eval().with_graph(None), history  # so that it scores as it will once it is saved
 
 
 def _train_epoch(

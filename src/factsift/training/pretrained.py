@@ -22,8 +22,10 @@ def fetch_pretrained() -> tuple[Path, Path] | None:
     def fetch(name: str) -> Path:
         if not hub.try_to_load_from_cache(REPOSITORY, name, revision=REVISION):
             # One quick try first: with no network, a download tries again for half a minute.
-            hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, name, revision=REVISION), timeout=5)
-        return Path(hub.hf_hub_download(REPOSITORY, name, revision=REVISION))
+            hub.get_hf_file_metadata(
+                hub.hf_hub_url(REPOSITORY, name, revision=REVISION), timeout=5, token=False
+            )
+        return Path(hub.hf_hub_download(REPOSITORY, name, revision=REVISION, token=False))
 
     try:
         return fetch("tokenizer.json"), fetch("model.safetensors")

@@ -1,6 +1,5 @@
 """What to train: a system, its settings, its word vectors and a seed, all checked before any work."""
 
-import logging
 import operator
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
@@ -8,9 +7,9 @@ from typing import Any
 
 lazy from pydantic import TypeAdapter, ValidationError
 
-from factsift.errors import SettingsError, unknown_name
+from factsift.errors import SettingsError, unknown_name, warn
 from factsift.linear.settings import LINEAR_NAMES, LinearSettings
-from factsift.progress import note
+from factsift.paths import without_folder
 from factsift.settings import Settings
 from factsift.training.config import Config, read_config
 from factsift.training.pretrained import REPOSITORY, fetch_pretrained
@@ -36,6 +35,8 @@ class Recipe:
         """For a report or a saved model, so without the folder that the vectors lay in."""
         vectors = self.vectors and Path(self.vectors).name
         settings = self.settings.describe() if isinstance(self.settings, Settings) else asdict(self.settings)
+        if parser := settings.get("parser"):
+            settings["parser"] = without_folder(parser)
         return {"system": self.system, "vectors": vectors, "seed": self.seed, **settings}
 
 
@@ -83,7 +84,7 @@ def _choose_vectors(given: str | Path | None, default: str | None) -> str | None
     problem = f"The word vectors of {REPOSITORY} cannot be fetched from the Hugging Face hub"
     if given is not None:
         raise SettingsError(f"{problem}. Check the network, or use --vectors corpus.")
-    logging.getLogger("factsift").warning(f"{problem}, so vectors are learnt from the corpus.")
+    warn(f"{problem}, so vectors are learnt from the corpus.")
     return CORPUS_VECTORS
 
 
@@ -95,7 +96,7 @@ def change_settings[AnySettings: (Settings, LinearSettings)](
         return defaults
     values = asdict(defaults)
     if foreign := [name for name in given if name not in values]:
-        note(f"These settings belong to other systems and have no effect here: {', '.join(foreign)}.")
+        warn(f"These settings belong to other systems and have no effect here: {', '.join(foreign)}.")
     try:
         return TypeAdapter(type(defaults)).validate_python(values | given)
     except ValidationError as error:

@@ -23,5 +23,5 @@ def what_decides(
     recipe: Recipe, vectors: Vectors | None, training: Dataset, dev: Dataset | None
 ) -> tuple[object, ...]:
     """What a fingerprint of a training takes in. Vectors count by their content, wherever their file lies."""
-    backbone = stamps_in(getattr(recipe.settings, "backbone", None))
-    return recipe.describe(), backbone, vectors, training.content, dev and dev.content
+    pretrained = [stamps_in(getattr(recipe.settings, name, None)) for name in ("backbone", "parser")]
+    return recipe.describe(), pretrained, vectors, training.content, dev and dev.content

@@ -8,10 +8,10 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from factsift.arrays import Array, distinct, offsets_of, owners_of, sample_parts, take_parts
+from factsift.errors import warn
 from factsift.inputs.batch import Bags, Packer
 from factsift.nn.network import Network
 from factsift.nn.tensors import beside
-from factsift.progress import note
 from factsift.records import Dataset
 from factsift.runtime import place_among_processes
 
@@ -93,7 +93,7 @@ class Strategy:
         n_warmup = max(1, min(n_epochs - 1, round(n_epochs * self.settings.warmup_share)))
         self.warming_up = self.has_warmup and epoch < n_warmup
         if self.has_warmup and n_epochs == 1:
-            note("A single epoch is all warm-up, so this system trains as plain att does.")
+            warn("A single epoch is all warm-up, so this system trains as plain att does.")
         return self.batches_of_epoch()
 
     def batches_of_epoch(self) -> list[tuple[Array, Bags]]:
