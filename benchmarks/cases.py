@@ -14,17 +14,17 @@ from prepared import TOP, Inputs
 from shapes import SHAPES
 
 import factsift as fs
-from factsift.api.results import read_results
-from factsift.bags.data import open_data
-from factsift.bags.export import write_opennre_lines
-from factsift.bags.store import save_dataset
-from factsift.extraction.writing import write_facts, write_table
-from factsift.formats.shards import Files, Reading
+from factsift.api.run_folder import read_results
+from factsift.core.tally import Tally
+from factsift.core.work.scratch import Scratch
+from factsift.dataset.export import write_opennre_lines
+from factsift.dataset.opening import open_data
+from factsift.dataset.store import save_dataset
+from factsift.formats.corpora.shards import Files, Reading
 from factsift.formats.vectors import read_vectors
+from factsift.formats.writing import write_facts, write_table
 from factsift.kb.knowledge_base import read_knowledge_base
-from factsift.report.page import write_report
-from factsift.tally import Tally
-from factsift.work.scratch import Scratch
+from factsift.reviewing.report.page import write_report
 
 AWKWARD = [shape for shape in SHAPES if shape != "short prose"]
 SYSTEMS = """sift sift-deep mintz multir mimlre pcnn+one pcnn+avg pcnn+att pcnn+att+softlabel pcnn+att+rl

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from factsift.threads import choose_threads
+from factsift.core.threads import choose_threads
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def measure_ceilings(packed: bytes) -> Work:
     """Products and copies on all cores. Unpacking the gzip file `packed` on one, as it has to be."""
     import torch  # here, so that the cases that need none do not have it in memory
 
-    from factsift.kernels.simd import HAS_BFLOAT16
+    from factsift.systems.kernels.simd import HAS_BFLOAT16
 
     torch.set_num_threads(choose_threads(None))
 

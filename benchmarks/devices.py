@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 import torch
 
 import factsift as fs
-from factsift.bags.data import open_data
-from factsift.threads import computing
+from factsift.core.threads import thread_pool
+from factsift.dataset.opening import open_data
 
 SYSTEMS = "pcnn+att", "pcnn+c2sa", "bigru+2att", "blstm+c2sa", "sift", "transformer+att"
 
@@ -29,7 +29,7 @@ def measure_gpu(data: Path) -> None:
     for system in SYSTEMS:
         model = fs.train(train, dev=dev, system=system, epochs=2, device="cuda")
         epoch, start = model.training["epochs"][-1], time.perf_counter()
-        with computing(None):
+        with thread_pool(None):
             model.scorer.score(train)
         rates = epoch["n_rows"] / epoch["seconds"], len(train.rows) / (time.perf_counter() - start)
         print("{}: trains {:,.0f} and scores {:,.0f} rows a second".format(system, *rates), flush=True)

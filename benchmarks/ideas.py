@@ -13,21 +13,21 @@ import torch
 from judging import among, hidden_figures, read_facts
 
 import factsift as fs
-from factsift.bags.data import open_data
+from factsift.core.records import Dataset
+from factsift.core.threads import thread_pool
+from factsift.dataset.opening import open_data
 from factsift.evaluation.held_out import Gold
-from factsift.records import Dataset
-from factsift.threads import computing
-from factsift.training.folds import train_folds
-from factsift.training.recipe import choose_recipe
-from factsift.training.trainer import Trainer
-from factsift.training.vectors import VectorSource
+from factsift.systems.training.folds import train_folds
+from factsift.systems.training.recipe import choose_recipe
+from factsift.systems.training.trainer import Trainer
+from factsift.systems.training.vectors import VectorSource
 
 PARTS = "ideas", "curve"
 
 
 def out_of_fold_auc(dataset: Dataset, threads: int | None, **options: Any) -> float:
     recipe = choose_recipe(**options)
-    with computing(threads):
+    with thread_pool(threads):
         trainer = Trainer(recipe, VectorSource(dataset).vectors_for(recipe), torch.device("cpu"))
         return Gold.of_pairs(dataset, dataset.relations).auc(
             train_folds(trainer, dataset).score(dataset).pairs

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from scipy.stats import mannwhitneyu
 
-from factsift.arrays import Array
+from factsift.core.arrays import Array
 from factsift.evaluation.ranking import rank_metrics
 
 GLOVE = "glove/glove.6B.50d.top100k.txt.gz"

@@ -11,7 +11,7 @@ from ceilings import Work, work_of_system
 from costs import cost_of_command
 from shapes import write_inputs
 
-from factsift.bags.data import open_data
+from factsift.dataset.opening import open_data
 
 TOP = 50_000
 

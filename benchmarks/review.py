@@ -14,11 +14,11 @@ from judging import Fact, among, auroc, read_facts, triples
 
 import factsift as fs
 from factsift.api.saved_run import Run
+from factsift.core.records import Dataset
 from factsift.evaluation.ranking import rank_metrics
-from factsift.kb.mirrors import mirror_facts
-from factsift.records import Dataset
-from factsift.review.estimation import Answers, precision_of_top
-from factsift.review.sampling import draw_places, draw_review
+from factsift.kb.relations import mirror_facts
+from factsift.reviewing.estimation import Answers, precision_of_top
+from factsift.reviewing.sampling import draw_places, draw_review
 
 PARTS = "precision", "doubts", "learning"
 TOP, FALSE_SHARE = 50_000, 0.05
@@ -83,7 +83,7 @@ def measure_learning(first: Run, run: Callable[..., Run], hidden: set[Fact], see
     facts, judged = triples(listed), {}
     for n_verdicts in 100, 500:
         while len(judged) < n_verdicts:
-            drawn = draw_review(listed, first.doubts, seed + len(judged)).facts
+            drawn = draw_review(listed, first.doubts, seed + len(judged))["facts"]
             judged |= dict.fromkeys(facts[place] for place in drawn)
         chosen = list(judged)[:n_verdicts]
         second = run(verdicts=[(*fact, "yes" if fact in hidden else "no") for fact in chosen])

@@ -93,10 +93,10 @@ def dask(bench: Bench, copies: int) -> None:
     with two_workers(bench.scratch) as (address, worker):
         cost = cost_of_command(bench.run(corpus, "two", "--scheduler", address))
         bench.require_same("two", f"Two workers, {cost.seconds:.1f} s")
-        shelf = bench.scratch / "one/.factsift/work/shelf"
+        cache = bench.scratch / "one/.factsift/work/shelf"
 
         def kill_after_the_first_shard() -> None:
-            if worker.poll() is None and shelf.is_dir():
+            if worker.poll() is None and cache.is_dir():
                 worker.kill()
 
         cost = cost_of_command(bench.run(corpus, "one", "--scheduler", address), kill_after_the_first_shard)

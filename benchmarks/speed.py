@@ -24,7 +24,7 @@ from costs import cost_of_command
 from judging import GLOVE
 
 import factsift as fs
-from factsift.bags.data import open_data
+from factsift.dataset.opening import open_data
 
 SHORT_DOCUMENT = (
     "Marie Curie was born in Warsaw, the capital of Poland. She moved to Paris, and taught at the "

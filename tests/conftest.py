@@ -5,8 +5,8 @@ import string
 import pytest
 import torch
 
-from factsift.settings import Settings
-from factsift.training.systems import neural_systems
+from factsift.systems.catalogue import neural_systems
+from factsift.systems.settings import Settings
 
 WORDING = {
     "born_in": ["{h} was born in {t}", "{t} is the birthplace of {h}", "{h} , a native of {t} , sang"],
@@ -102,7 +102,7 @@ def backbone(tmp_path_factory):
 def build():
     """An untrained network with random weights throughout, and a packer for its records."""
 
-    from factsift.bags.data import open_data  # the GPU tests need no polars
+    from factsift.dataset.opening import open_data  # the GPU tests need no polars
 
     def build(system, records, **settings):
         dataset, settings = open_data(records), Settings(min_count=1, **settings)

@@ -10,9 +10,8 @@ import polars as pl
 import pytest
 
 from factsift.cli import main
-from factsift.linear.settings import LinearSettings
-from factsift.settings import Settings
-from factsift.training.config import shipped_configs
+from factsift.systems.settings import LinearSettings, Settings
+from factsift.systems.training.recipe import shipped_configs
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -24,7 +23,9 @@ WITH_EXAMPLES = [name for name in PAGES if BLOCK.search(PAGES[name].read_text())
 @pytest.fixture
 def users_folder(tmp_path, monkeypatch, toy, toy_text, toy_files, record):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("factsift.training.loop._STEPS", 1)  # so that each training takes its fewest epochs
+    monkeypatch.setattr(
+        "factsift.systems.training.loop._STEPS", 1
+    )  # so that each training takes its fewest epochs
     for folder in "texts", "new-texts":
         shutil.copy(toy_text["corpus"], Path(folder).mkdir() or folder)
     for file in toy_files.values():

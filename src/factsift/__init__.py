@@ -1,6 +1,6 @@
 """Distantly supervised relation extraction: text and a partial knowledge base in, ranked new facts out."""
 
-from factsift.errors import (
+from factsift.core.errors import (
     FactsiftError,
     FactsiftWarning,
     InputError,
@@ -9,17 +9,16 @@ from factsift.errors import (
     SettingsError,
     TrainingError,
 )
-from factsift.progress import show_progress
+from factsift.core.progress import show_progress
 lazy from factsift.api.align import align
 lazy from factsift.api.calibrate import calibrate
 lazy from factsift.api.compare import compare
 lazy from factsift.api.demo import demo
 lazy from factsift.api.inspect import inspect
+lazy from factsift.api.model import Model, evaluate, extract, load
 lazy from factsift.api.run import run
 lazy from factsift.api.train import train
 lazy from factsift.api.tune import tune
-lazy from factsift.api.use import evaluate, extract
-lazy from factsift.extractor.model import Model, load
 
 __version__ = "0.1.0"
 

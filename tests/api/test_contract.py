@@ -6,8 +6,8 @@ import pytest
 import torch
 
 import factsift as fs
-from factsift.linear.settings import LINEAR_NAMES
-from factsift.training.systems import ENCODERS, METHODS
+from factsift.systems.catalogue import ENCODERS, METHODS
+from factsift.systems.settings import LINEAR_NAMES
 
 PAPER_SYSTEMS = """mintz multir mimlre pcnn+one pcnn+att pcnn+att+softlabel pcnn+att+rl pcnn+crsa pcnn+c2sa
 pcnn+c2sa-dot bigru+att bigru+2att blstm+2att blstm+crsa blstm+c2sa blstm+c2sa-dot""".split()  # noqa: SIM905

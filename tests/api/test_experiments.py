@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 import factsift as fs
-from factsift.errors import InputError
-from factsift.training import systems, trainer
+from factsift.core.errors import InputError
+from factsift.systems import catalogue as systems
+from factsift.systems.training import trainer
 
 SMALL = {"hidden_width": 16, "learning_rate": 0.01, "epochs": 2}
 

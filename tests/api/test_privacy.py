@@ -13,7 +13,7 @@ import pytest
 from safetensors.numpy import load_file
 
 import factsift as fs
-from factsift.training.recipe import choose_recipe
+from factsift.systems.training.recipe import choose_recipe
 
 SMALL = {"hidden_width": 16, "name_width": 8}
 
@@ -66,8 +66,8 @@ def test_the_hub_gets_a_token_only_for_a_model_that_it_refuses_without(tmp_path)
 
     script = """
 from contextlib import suppress
-from factsift.hugging_face import model_folder
-from factsift.training.pretrained import fetch_pretrained
+from factsift.core.model_hub import model_folder
+from factsift.systems.training.pretrained import fetch_pretrained
 fetch_pretrained()
 for name in "owner/public", "owner/private":
     with suppress(Exception):

@@ -1,7 +1,7 @@
 import json
 
 from factsift.cli import main
-from factsift.paths import as_path
+from factsift.core.paths import as_path
 
 
 def test_an_address_as_out_makes_no_local_folder(tmp_path, monkeypatch):

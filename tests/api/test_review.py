@@ -9,9 +9,8 @@ import pytest
 
 import factsift as fs
 from factsift.cli import main
-from factsift.review.keys import key_of
-from factsift.review.sheet import write_sheet
-from factsift.review.verdicts import read_verdicts
+from factsift.reviewing.keys import key_of
+from factsift.reviewing.verdicts import read_verdicts, write_sheet
 
 COLUMNS = "head", "relation", "tail"
 SMALL = {"system": "pcnn+att", "config": {"hidden_width": 32}}

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import factsift as fs
-from factsift.bags.split import folds_of
-from factsift.training import trainer
+from factsift.dataset.split import folds_of
+from factsift.systems.training import trainer
 
 SMALL = {"hidden_width": 32, "name_width": 16}
 

@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 import factsift as fs
-from factsift.bags.merging import Merger
 from factsift.cli import main
-from factsift.extraction import scoring
+from factsift.dataset.merging import ShardMerger
+from factsift.systems import scoring
 
 SMALL = {"system": "pcnn+att", "epochs": 3, "threads": 1, "top": 40}
 
@@ -30,10 +30,10 @@ def plain(toy_text, tmp_path_factory):
 
 
 def use_small_parts(monkeypatch):
-    monkeypatch.setattr("factsift.formats.shards.SHARD", 1_000)
+    monkeypatch.setattr("factsift.formats.corpora.shards.SHARD", 1_000)
     monkeypatch.setattr(scoring, "CHUNK", 100)
-    monkeypatch.setattr("factsift.extraction.ranking._PAIRS_AT_ONCE", 17)
-    monkeypatch.setattr("factsift.extraction.evidence.BLOCK", 9)
+    monkeypatch.setattr("factsift.facts.candidates._PAIRS_AT_ONCE", 17)
+    monkeypatch.setattr("factsift.facts.candidates.BLOCK", 9)
 
 
 @pytest.mark.parametrize("top", [None, 7])
@@ -61,14 +61,14 @@ def test_a_short_text_opens_no_file_and_starts_no_process(plain, monkeypatch):
 def test_a_killed_run_goes_on_and_gives_the_same_facts(plain, toy_text, tmp_path, monkeypatch):
     script = f"""
 import os, sys, factsift as fs
-from factsift.extraction import scoring
+from factsift.systems import scoring
 scoring.score_chunk = lambda *_: os.kill(os.getpid(), 9)
 fs.run(*sys.argv[1:3], entities=sys.argv[3], out=sys.argv[4], **{SMALL})
 """
     inputs = [toy_text[name] for name in ("corpus", "kb", "names")]
     assert subprocess.run([sys.executable, "-c", script, *inputs, tmp_path]).returncode == -signal.SIGKILL
     assert list(tmp_path.rglob(".factsift-stage*"))
-    monkeypatch.setattr("factsift.bags.shard._Collector", None)
+    monkeypatch.setattr("factsift.dataset.shard._Collector", None)
     monkeypatch.setattr("torch.Tensor.backward", None)
     run(toy_text, out=tmp_path)
     assert (tmp_path / "facts.csv").read_bytes() == plain[1]
@@ -108,10 +108,10 @@ def test_two_dask_workers_give_the_same_facts_when_one_is_killed(toy_text, tmp_p
         run(toy_text, corpus, out=tmp_path / "local")
         with distributed.Client(scheduler_file=str(file), set_as_default=False) as client:
             client.wait_for_workers(2, timeout=60)
-        address, add = json.loads(file.read_bytes())["address"], Merger.add
-        monkeypatch.setattr(Merger, "add", lambda *given: workers[0].kill() or add(*given))
-        monkeypatch.setattr("factsift.bags.shard._Collector", None)  # only this process is so disabled
-        monkeypatch.setattr(scoring, "hushed", None)
+        address, add = json.loads(file.read_bytes())["address"], ShardMerger.add
+        monkeypatch.setattr(ShardMerger, "add", lambda *given: workers[0].kill() or add(*given))
+        monkeypatch.setattr("factsift.dataset.shard._Collector", None)  # only this process is so disabled
+        monkeypatch.setattr(scoring, "hidden_progress", None)
         run(toy_text, corpus, out=tmp_path / "dask", scheduler=address)
     assert (tmp_path / "dask/facts.jsonl").read_bytes() == (tmp_path / "local/facts.jsonl").read_bytes()
 
@@ -139,15 +139,14 @@ def test_input_and_output_in_a_store(plain, toy_text, tmp_path, monkeypatch, cap
         assert cause in line
 
 
-def test_extract_says_when_the_models_tagger_is_not_in_use(plain, monkeypatch, capsys):
+def test_extract_says_when_the_models_tagger_is_not_in_use(plain, monkeypatch):
     monkeypatch.setitem(plain[0].model.training, "tagger", "xx_invented")
-    with fs.show_progress():
+    with pytest.warns(fs.FactsiftWarning, match="tagger xx_invented, which is not in use"):
         plain[0].model.extract("Nobody is here.")
-    assert "tagger xx_invented, which is not in use" in capsys.readouterr().err
 
 
 def test_train_samples_a_large_dataset_and_says_so(plain, monkeypatch):
-    monkeypatch.setattr("factsift.bags.sampling.MAX_ROWS", 200)
+    monkeypatch.setattr("factsift.dataset.sampling.MAX_ROWS", 200)
     dataset = plain[0].dataset
     before = dict(dataset.tally.dropped)
     model = fs.train(dataset, config={"hidden_width": 32, "name_width": 16}, epochs=3, threads=1)

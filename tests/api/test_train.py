@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 
 import factsift as fs
-from factsift.bags.data import open_data
-from factsift.training.config import shipped_configs
-from factsift.training.recipe import choose_recipe
-from factsift.training.skipgram import word_lists
+from factsift.dataset.opening import open_data
+from factsift.systems.training.recipe import choose_recipe, shipped_configs
+from factsift.systems.training.skipgram import word_lists
 
 SMALL = {"hidden_width": 16, "learning_rate": 0.01}
 
@@ -91,8 +90,8 @@ def test_a_model_that_predicts_only_na_saves_nothing(record, tmp_path):
         ({"config": {"hiden_width": 3}}, "nearest valid names: hidden_width"),
         ({"config": "yang2016"}, "nearest valid names: yang2017"),
         ({"config": {"dropout": "much"}}, "dropout cannot be 'much'"),
-        ({"config": {"dropout": 1.5}}, "dropout must be from 0 to 0.95"),
-        ({"epochs": 0}, "epochs must be 1 or more"),
+        ({"config": {"dropout": 1.5}}, "dropout cannot be .* less than or equal to 0.95"),
+        ({"epochs": 0}, "epochs cannot be 0. .* greater than or equal to 1"),
         ({"device": "cuda:99"}, "no GPU"),
     ],
 )
@@ -129,7 +128,7 @@ def test_only_the_needed_vectors_are_kept(toy, tmp_path):
         toy["train"], vectors=tmp_path / "v.txt", config=SMALL | {"spare_words": 1}, epochs=2
     ).scorer
     assert network.table.shape[1] == 3
-    assert "zebra" not in network.background.vocabulary.words
+    assert "zebra" not in network.input_tables.vocabulary.words
 
 
 @pytest.mark.parametrize(

@@ -97,7 +97,7 @@ def test_a_missing_option_is_status_2(factsift):
     [
         ("factsift.cli", {"torch", "polars", "numpy"}),
         ("factsift.api.align", {"torch"}),
-        ("factsift.training.loop", {"polars", "regex", "rich", "pydantic", "cyclopts"}),
+        ("factsift.systems.training.loop", {"polars", "regex", "rich", "pydantic", "cyclopts"}),
     ],
 )
 def test_heavy_packages_load_only_where_they_are_used(module, unwanted):

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from factsift.bags.align import align_corpus
-from factsift.bags.data import open_data
-from factsift.errors import InputError
+from factsift.core.errors import InputError
+from factsift.core.tally import Tally
+from factsift.dataset.align import align_corpus
+from factsift.dataset.opening import open_data
 from factsift.formats.vectors import read_vectors
 from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.mentions.lexicon import Lexicon
-from factsift.tally import Tally
 
 KB = read_knowledge_base([("Ada", "left", "Ash")], tally=Tally())
 SPANS = '"h": {"id": "e1", "name": "Ada", "pos": [0, 1]}, "t": {"pos": [2, 3]}, "relation": "left"}\n'

@@ -5,20 +5,20 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from factsift.errors import InputError
-from factsift.formats.documents import PASSAGE
-from factsift.formats.plan import Plan
-from factsift.formats.shards import Reading
-from factsift.output.staging import staged_file
-from factsift.tally import Tally
-from factsift.work.shelf import Shelf
+from factsift.core.errors import InputError
+from factsift.core.output.staging import staged_file
+from factsift.core.tally import Tally
+from factsift.core.work.result_cache import ResultCache
+from factsift.formats.corpora.documents import PASSAGE
+from factsift.formats.corpora.shards import Reading
+from factsift.formats.corpora.tasks import CorpusTasks
 
 
 def read(corpus, tally=None):
     tally = tally or Tally()
-    plan = Plan(corpus, Reading(), tally)
+    plan = CorpusTasks(corpus, Reading(), tally)
     next(plan.opening())
-    return [document for task in plan.tasks(Shelf(None)) for document in task.make().documents(tally)]
+    return [document for task in plan.tasks(ResultCache(None)) for document in task.make().documents(tally)]
 
 
 def test_a_folder(tmp_path):

@@ -11,9 +11,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from factsift.arrays import owners_of
-from factsift.bags.data import open_data
-from factsift.errors import InputError, SettingsError
+from factsift.core.arrays import owners_of
+from factsift.core.errors import InputError, SettingsError
+from factsift.dataset.opening import open_data
 
 
 def lines(*objects):
@@ -219,7 +219,7 @@ def test_a_pipe_loses_nothing_to_recognition(tmp_path):
 
 
 def test_lines_keep_their_numbers_from_block_to_block(read, monkeypatch):
-    monkeypatch.setattr("factsift.formats.layouts.opennre._BLOCK", 300)
+    monkeypatch.setattr("factsift.formats.sentences.opennre._BLOCK", 300)
     good, bad = lines(opennre(*ROW)), lines(opennre(*ROW) | {"text": "Zoë"})
     tally = read(good * 4 + "\n \n" + good * 4 + bad + "\n\n").tally
     assert tally.examples == {"a span is outside the text": ["data.txt, line 11"]}

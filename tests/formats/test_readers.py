@@ -12,16 +12,17 @@ from contextlib import suppress
 import polars as pl
 import pytest
 
-from factsift.errors import InputError
-from factsift.formats import files, json_values, lines, markup
-from factsift.formats import workbook as workbooks
-from factsift.formats.corpus import read_carried_facts
-from factsift.formats.layouts.source import Source
-from factsift.formats.plan import Plan
-from factsift.formats.shards import Reading
+from factsift.core.errors import InputError
+from factsift.core.tally import Tally
+from factsift.core.work.result_cache import ResultCache
+from factsift.formats import files, json_values, lines
+from factsift.formats.corpora import markup
+from factsift.formats.corpora.shards import Reading
+from factsift.formats.corpora.sources import read_carried_facts
+from factsift.formats.corpora.tasks import CorpusTasks
+from factsift.formats.sentences.source import Source
+from factsift.formats.tables import workbook as workbooks
 from factsift.kb.knowledge_base import read_knowledge_base
-from factsift.tally import Tally
-from factsift.work.shelf import Shelf
 
 DOCUMENTS = [("007", "Ada", 'Zoë said, "go";\nand left, twice.'), ("NA", "", "Bo left Ash.")]
 RECORDS = [dict(zip(("id", "title", "text"), document, strict=True)) for document in DOCUMENTS]
@@ -131,9 +132,9 @@ def write(tmp_path):
 
 def read(corpus, tally=None, **options):
     tally = tally or Tally()
-    plan = Plan(corpus, Reading(**options), tally)
+    plan = CorpusTasks(corpus, Reading(**options), tally)
     next(plan.opening())
-    return [document for task in plan.tasks(Shelf(None)) for document in task.make().documents(tally)]
+    return [document for task in plan.tasks(ResultCache(None)) for document in task.make().documents(tally)]
 
 
 def plain(corpus, **options):
@@ -183,7 +184,7 @@ def test_iterables_are_streamed():
         assert plain(corpus) == DOCUMENTS
     assert plain(pl.Series([None, "Ada left."])) == [("1", "", "Ada left.")]
     endless = iter(lambda: "Ada left.", None)
-    assert next(Plan(endless, Reading(), Tally()).opening()).text == "Ada left."
+    assert next(CorpusTasks(endless, Reading(), Tally()).opening()).text == "Ada left."
 
 
 def test_pages_give_the_text_that_a_reader_sees(write):

@@ -3,7 +3,7 @@ import gzip
 import numpy as np
 import pytest
 
-from factsift.errors import InputError
+from factsift.core.errors import InputError
 from factsift.formats.vectors import read_vectors
 
 GLOVE = b"the 1 2\nAsh 3 4\nash 0 0\n. . . 0 0\nelm 0 0\nzo\xc3\xab 5 6e0\n"

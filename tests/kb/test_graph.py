@@ -2,11 +2,11 @@ import polars as pl
 import pytest
 
 import factsift as fs
-from factsift.errors import InputError, SettingsError
-from factsift.extraction.writing import write_facts
+from factsift.core.errors import InputError, SettingsError
+from factsift.core.records import Entities
+from factsift.core.tally import Tally
+from factsift.formats.writing import write_facts
 from factsift.kb.knowledge_base import read_knowledge_base
-from factsift.records import Entities
-from factsift.tally import Tally
 
 pytest.importorskip("pyoxigraph")
 

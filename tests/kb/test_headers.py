@@ -1,10 +1,10 @@
 import polars as pl
 import pytest
 
-from factsift.errors import InputError, SettingsError
+from factsift.core.errors import InputError, SettingsError
+from factsift.core.tally import Tally
 from factsift.kb.headers import header_of_facts
 from factsift.kb.knowledge_base import read_knowledge_base
-from factsift.tally import Tally
 
 
 def read(source, fact_columns=None, head_column=None):

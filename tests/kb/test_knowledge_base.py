@@ -3,10 +3,10 @@ import gzip
 import polars as pl
 import pytest
 
-from factsift.errors import InputError
+from factsift.core.errors import InputError
+from factsift.core.records import Entities
+from factsift.core.tally import Tally
 from factsift.kb.knowledge_base import read_knowledge_base
-from factsift.records import Entities
-from factsift.tally import Tally
 
 FACTS = [("Zoë", "born_in", "NA"), ("007", "born_in", "1e5"), ("null", "born_in", "Ash; Lowmere")]
 HEADER = ("head", "relation", "tail")
@@ -139,6 +139,6 @@ def test_names_add_to_the_known_entities():
 
 def test_a_proposed_entity_keeps_its_type_once_a_table_lists_it():
     ids = ["Osk", "Ada", "Bo"]
-    known = Entities(ids, ids, ["town", "person", "person"], [], proposed=[1, 2])
+    known = Entities(ids, ids, ["town", "person", "person"], [], kinds={1: "proposed", 2: "proposed"})
     entities = read([("Ada", "born_in", "Osk")], known=known)[1].entities
     assert entities == Entities(["Ada", "Osk"], ["Ada", "Osk"], ["person", "town"], [])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from factsift.kb.mirrors import inverse_relations, mirror_facts
+from factsift.kb.relations import inverse_relations, mirror_facts
 
 
 def facts_of(relation, inverse, *, n_both, n_forward=0, n_backward=0):

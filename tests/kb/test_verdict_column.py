@@ -1,9 +1,9 @@
 import pytest
 
-from factsift.errors import InputError
+from factsift.core.errors import InputError
+from factsift.core.tally import Tally
 from factsift.kb.headers import header_of_facts
 from factsift.kb.knowledge_base import read_knowledge_base
-from factsift.tally import Tally
 
 
 def read(tmp_path, text, **options):

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from factsift.formats.documents import Document
+from factsift.core.tally import Tally
+from factsift.formats.corpora.documents import Document
 from factsift.kb.knowledge_base import read_knowledge_base
-from factsift.mentions.census import Census
 from factsift.mentions.corpus import ShardMentions
 from factsift.mentions.lexicon import Lexicon
+from factsift.mentions.merging import EntityMerger
 from factsift.mentions.sample import Sample
-from factsift.tally import Tally
 
 
 @pytest.fixture(scope="session")
@@ -19,9 +19,9 @@ def mark():
         lexicon = Lexicon(read_knowledge_base(None, rows, tally=Tally()))
         shard = ShardMentions(lexicon, Sample(text), tally or Tally(), propose=True, tagger=tagger)
         ((_, mentions),) = shard.mark(iter([Document("d", text, title)]))
-        census = Census(lexicon, proposes=True)
-        census.add(shard.findings(), np.empty(0, np.int32))
-        entities = census.entities()
+        entity_merger = EntityMerger(lexicon, proposes=True)
+        entity_merger.add(shard.findings(), np.empty(0, np.int32))
+        entities = entity_merger.entities()
         ids = [entities.ids[mention.entity] for mention in mentions]
         return ids, dict(zip(entities.ids, entities.types, strict=True))
 

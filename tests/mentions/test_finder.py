@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factsift.formats.documents import Document
+from factsift.core.tally import Tally
+from factsift.formats.corpora.documents import Document
 from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.mentions.finder import MentionFinder
 from factsift.mentions.lexicon import Lexicon
 from factsift.mentions.sample import Sample
-from factsift.tally import Tally
 
 
 def find(text, names, *, facts=None, title=""):
@@ -16,7 +16,7 @@ def find(text, names, *, facts=None, title=""):
     kb, tally = read_knowledge_base(facts, rows, tally=Tally()), Tally()
     finder = MentionFinder(Lexicon(kb), Sample(text), tally, register=None)
     (mentions,) = finder.find([Document("d", text, title)], [None])
-    return [(text[start:end], kb.entities.ids[entity]) for start, end, entity in mentions], tally.dropped
+    return [(text[start:end], kb.entities.ids[entity]) for start, end, entity, _ in mentions], tally.dropped
 
 
 def ids(text, names, **options):
@@ -29,7 +29,13 @@ def test_documents_that_are_searched_together_stay_apart():
     documents = [
         Document("d", text) for text in ("é Ada", "Quill left Lowmere", "", "Lowmere", "y Ada Quill")
     ]
-    assert list(finder.find(documents, [None] * 5)) == [[], [(11, 18, 1)], [], [(0, 7, 1)], [(2, 11, 0)]]
+    assert list(finder.find(documents, [None] * 5)) == [
+        [],
+        [(11, 18, 1, "name")],
+        [],
+        [(0, 7, 1)],
+        [(2, 11, 0, "name")],
+    ]
 
 
 def test_the_longest_name_wins():

@@ -3,7 +3,7 @@ import random
 import pytest
 
 import factsift as fs
-from factsift.errors import InputError
+from factsift.core.errors import InputError
 
 LISTED = ["Ada Quill", "Lowmere", "the Brin Isles"]
 
@@ -59,7 +59,7 @@ def test_only_proposed_entities_with_a_pair_are_kept():
     corpus = ["They saw Di Brin. Ada Quill left Lowmere. Cy Marl left Ashby."]
     dataset = fs.align(corpus, [("Ada Quill", "left", "Lowmere")], names="proposed")
     assert dataset.entities.ids == ["Ada Quill", "Lowmere", "Cy Marl", "Ashby"]
-    assert (dataset.entities.proposed, dataset.pairs.head.tolist()) == ([2, 3], [0, 1, 2, 3])
+    assert (dataset.entities.of_kind("proposed"), dataset.pairs.head.tolist()) == ([2, 3], [0, 1, 2, 3])
     assert dataset.tally.counts["proposed entities"] == 2
 
 

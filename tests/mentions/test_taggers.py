@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from factsift.errors import SettingsError
+from factsift.core.errors import SettingsError
+from factsift.core.tally import Tally
 from factsift.mentions.mention import Span
 from factsift.mentions.taggers import load_tagger
-from factsift.tally import Tally
 
 
 def save_pipeline(folder, patterns):

@@ -1,25 +1,26 @@
 """`align`: a corpus and a knowledge base to a dataset."""
 
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
-from factsift.bags.align import require_matches
-from factsift.bags.export import write_opennre_lines
-from factsift.bags.sources import TextOptions, align_sources
-from factsift.bags.store import DATASET_FILES, save_dataset
-from factsift.bags.survey import advice_on_relations
-from factsift.errors import warn
-from factsift.output.staging import optional_file, optional_folder
-from factsift.records import Dataset
-from factsift.threads import choose_threads
-from factsift.work.job import working
+from factsift.core.errors import warn
+from factsift.core.output.staging import output_file, output_folder
+from factsift.core.paths import Source
+from factsift.core.records import Dataset
+from factsift.core.threads import choose_threads
+from factsift.core.work.job import start_job
+from factsift.dataset.align import require_matches
+from factsift.dataset.export import write_opennre_lines
+from factsift.dataset.sources import TextOptions, align_sources
+from factsift.dataset.statistics import advice_on_relations
+from factsift.dataset.store import DATASET_FILES, save_dataset
 
 
 def align(
-    corpus: Any,
-    kb: Any = None,
+    corpus: Source,
+    kb: Source | None = None,
     *,
-    entities: Any = None,
+    entities: Source | None = None,
     out: str | Path | None = None,
     jsonl: str | Path | None = None,
     threads: int | None = None,
@@ -33,9 +34,9 @@ def align(
     """
     threads = choose_threads(threads)
     with (
-        optional_folder(out, DATASET_FILES) as folder,
-        optional_file(jsonl, corpus, kb, entities) as file,
-        working(folder or file, threads, scheduler) as job,
+        output_folder(out, DATASET_FILES) as folder,
+        output_file(jsonl, corpus, kb, entities) as file,
+        start_job(folder or file, threads, scheduler) as job,
     ):
         dataset = align_sources(corpus, kb, entities, job, **reading)
         require_matches(dataset)

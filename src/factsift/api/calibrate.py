@@ -3,20 +3,29 @@
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
-from factsift.api.results import RESULT_FILES, read_learned, read_results, write_results
-from factsift.errors import InputError, OutputError, SettingsError
-from factsift.extraction.writing import optional_table, write_facts
-from factsift.extractor.fact_lists import FactList
-from factsift.output.staging import optional_folder
-from factsift.paths import as_path, is_path, stamp_of
-from factsift.review.calibration import answers_about, check_verdicts, reviewed_precision, unstated_share
-from factsift.review.estimation import Answers, longest_list, precision_of_top, probabilities
-from factsift.review.keys import keys_of
-from factsift.review.verdicts import read_verdicts
+from factsift.api.fact_lists import FactList
+from factsift.api.run_folder import RESULT_FILES, read_learned, read_results, write_results
+from factsift.core.errors import InputError, OutputError, SettingsError
+from factsift.core.output.staging import output_folder
+from factsift.core.paths import Source, as_path, is_path, stamp_of
+from factsift.formats.writing import output_table, write_facts
+from factsift.reviewing.estimation import (
+    Answers,
+    answers_about,
+    check_verdicts,
+    longest_list,
+    precision_of_top,
+    probabilities,
+    reviewed_precision,
+    unstated_share,
+)
+from factsift.reviewing.keys import keys_of
+from factsift.reviewing.metrics import Export, RunMetrics
+from factsift.reviewing.verdicts import read_verdicts
 
 _FIGURES = "reviewed", "reviewed_precision", "unstated", "export"
 
@@ -28,13 +37,13 @@ class Calibration(FactList):
     `export` has the longest list that meets the precision, if one was asked for.
     """
 
-    metrics: dict[str, Any] = field(repr=False)
+    metrics: RunMetrics = field(repr=False)
     export: pl.DataFrame | None = field(default=None, repr=False)
 
 
 def calibrate(
     run: str | Path,
-    verdicts: Any = None,
+    verdicts: Source | None = None,
     *,
     precision: float | None = None,
     out: str | Path | None = None,
@@ -59,7 +68,7 @@ def calibrate(
     facts, doubts, metrics = read_results(folder)
     stamp = stamp_of(folder / "metrics.json")
     facts = facts.drop("probability", strict=False)
-    metrics = {name: figure for name, figure in metrics.items() if name not in _FIGURES}
+    metrics = cast(RunMetrics, {name: figure for name, figure in metrics.items() if name not in _FIGURES})
     review = metrics["review"]
     verdicts = _review_file(verdicts, folder, review["file"])
     given, learned = read_verdicts(verdicts, encoding), [verdict.key for verdict in read_learned(folder)]
@@ -85,18 +94,17 @@ def calibrate(
         metrics["reviewed_precision"] = reviewed_precision(new, len(facts))
     export = None
     if precision is not None and target is not None:
-        export, figures = _export(facts, new, by_key, precision)
-        metrics["export"] = {"file": target.name, **figures}
+        export, metrics["export"] = _export(facts, new, by_key, precision, target.name)
 
     own_files = [
         file for file in folder.glob("*") if file.name in (*RESULT_FILES, "doubts.csv", "doubts.jsonl")
     ]
-    table, entries = optional_table(target, verdicts, own_files), list(RESULT_FILES)
+    table, entries = output_table(target, verdicts, own_files), list(RESULT_FILES)
     # A list in the run's folder is replaced together with the run's files, and is copied as one of them.
     inside = target.name if target is not None and target.parent == folder else None
     if inside:
         table, entries = nullcontext(), [*entries, inside]
-    with optional_folder(folder, entries, verdicts) as stage, table as outside:
+    with output_folder(folder, entries, verdicts) as stage, table as outside:
         file = stage / inside if stage and inside else outside
         if stamp_of(folder / "metrics.json") != stamp:
             raise OutputError(f"{folder}: another command has just changed this run. Repeat this one.")
@@ -118,15 +126,11 @@ def _review_file(verdicts: Any, folder: Path, own: str) -> Any:
 
 
 def _export(
-    facts: pl.DataFrame, answers: Answers, by_key: dict[str, str], precision: float
-) -> tuple[pl.DataFrame, dict[str, Any]]:
+    facts: pl.DataFrame, answers: Answers, by_key: dict[str, str], precision: float, file: str
+) -> tuple[pl.DataFrame, Export]:
     """The figures are those of the top so many. Leaving out the rejected ones can only improve on them."""
     n_top = longest_list(answers, facts["probability"].to_numpy(), precision)
     share, top = precision_of_top(answers, n_top) if n_top else None, facts.head(n_top)
     export = top.filter(pl.Series([by_key.get(key) != "no" for key in keys_of(top)], dtype=pl.Boolean))
-    return export, {
-        "precision": precision,
-        "top": n_top,
-        "facts": len(export),
-        **(asdict(share) if share else {}),
-    }
+    figures = Export(file=file, precision=precision, top=n_top, facts=len(export))
+    return export, cast(Export, figures | asdict(share)) if share else figures

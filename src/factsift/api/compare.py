@@ -3,60 +3,56 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
+from factsift.api.experiments.comparison import COMPARISON_FILES, Comparison, Trial, compare_trials
+from factsift.api.model import Model, load
+from factsift.api.options import RecipeOptions, TrainOptions, part_of
 from factsift.api.train import train_model
-from factsift.bags.data import open_data
-from factsift.bags.from_records import RecordOptions
-from factsift.bags.overlap import shared_rows
-from factsift.errors import InputError, SettingsError, TrainingError
-from factsift.experiments.comparison import COMPARISON_FILES, Comparison, Trial, compare_trials
-from factsift.extractor.evaluation import Level, SentenceChoice, bags_to_judge
-from factsift.extractor.model import Model, load
-from factsift.output.staging import optional_folder
-from factsift.paths import as_path
-from factsift.progress import note
-from factsift.records import Dataset
-from factsift.runtime import choose_device
-from factsift.threads import computing
-from factsift.training.config import Config
-from factsift.training.data import open_training_data
-from factsift.training.recipe import choose_recipe
-from factsift.training.resuming import what_decides
-from factsift.training.trainer import Trainer
-from factsift.training.vectors import VectorSource
-from factsift.work.fingerprints import fingerprint
+from factsift.core.devices import choose_device
+from factsift.core.errors import InputError, SettingsError, TrainingError, require_known
+from factsift.core.output.staging import output_folder
+from factsift.core.paths import Source, as_path
+from factsift.core.progress import note
+from factsift.core.records import Dataset
+from factsift.core.threads import thread_pool
+from factsift.core.work.fingerprints import fingerprint
+from factsift.dataset.from_records import RecordOptions
+from factsift.dataset.opening import open_data
+from factsift.dataset.overlap import shared_rows
+from factsift.evaluation.labelled_data import Level, SentenceChoice, bags_to_judge
+from factsift.systems.training.data import open_training_data
+from factsift.systems.training.recipe import choose_recipe
+from factsift.systems.training.trainer import Trainer, training_inputs
+from factsift.systems.training.vectors import VectorSource
 
 
 def compare(
-    train: Any,
-    test: Any,
+    train: Source | Dataset,
+    test: Source | Dataset,
     systems: str | Sequence[str],
     *,
     out: str | Path | None = None,
-    dev: Any = None,
+    dev: Source | Dataset | None = None,
     seeds: int = 1,
     level: Level = "pair",
     sentences: SentenceChoice | None = None,
-    config: Config = None,
-    vectors: str | Path | None = None,
-    seed: int = 0,
-    epochs: int | None = None,
-    threads: int | None = None,
-    device: str = "cpu",
-    **reading: Unpack[RecordOptions],
+    **options: Unpack[TrainOptions],
 ) -> Comparison:
     """Train each system with `seeds` seeds from `seed` on, and judge all on the same test bags.
 
     Each model is saved in `out` as it finishes, and used again whenever its data and recipe are the same.
     So a stopped comparison resumes, and another `test`, `level` or `sentences` trains nothing.
     """
+    require_known(options, TrainOptions)
+    reading, chosen = part_of(options, RecordOptions), part_of(options, RecipeOptions)
     names = [name for name in (systems.split(",") if isinstance(systems, str) else systems) if name.strip()]
     if not names or seeds < 1:
         raise SettingsError("A comparison needs one system or more, and one seed or more.")
-    recipes = [choose_recipe(name, config, vectors, seed + i, epochs) for name in names for i in range(seeds)]
+    seed, device, threads = chosen.get("seed", 0), options.get("device", "cpu"), options.get("threads")
+    recipes = [choose_recipe(name, **chosen | {"seed": seed + i}) for name in names for i in range(seeds)]
     place, trials, failures = choose_device(device), [], {}
-    with optional_folder(out, COMPARISON_FILES) as folder, computing(threads):
+    with output_folder(out, COMPARISON_FILES) as folder, thread_pool(threads):
         test = open_data(test, **reading)
         if dev is not None:
             dev = open_data(dev, **reading)
@@ -68,7 +64,9 @@ def compare(
         for recipe in dict.fromkeys(recipes):
             home = None if out is None else as_path(out) / "models" / recipe.system / f"seed-{recipe.seed}"
             trainer = Trainer(recipe, source.vectors_for(recipe), place)
-            key = fingerprint(version("factsift"), what_decides(recipe, trainer.vectors, training, held_out))
+            key = fingerprint(
+                version("factsift"), training_inputs(recipe, trainer.vectors, training, held_out)
+            )
             model = _saved_model(home, key, device)
             if model is None:
                 try:

@@ -8,16 +8,16 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from factsift.bags import survey
-from factsift.bags.data import open_data
-from factsift.bags.from_records import RecordOptions
-from factsift.bags.overlap import OVERLAP, overlap_of
-from factsift.bags.survey import relation_table
-from factsift.errors import SettingsError
-from factsift.paths import as_path, is_path
-from factsift.records import Dataset
-from factsift.tally import Tally
-lazy from factsift.extractor.model import load
+from factsift.core.errors import SettingsError
+from factsift.core.paths import Source, as_path, is_path
+from factsift.core.records import Dataset
+from factsift.core.tally import Tally
+from factsift.dataset import statistics as survey
+from factsift.dataset.from_records import RecordOptions
+from factsift.dataset.opening import open_data
+from factsift.dataset.overlap import OVERLAP, overlap_of
+from factsift.dataset.statistics import relation_table
+lazy from factsift.api.model import Model, load
 
 _TABLES = ("relations", "samples", "unmatched_names", "frequent_names", "bag_sizes")
 
@@ -76,7 +76,9 @@ class Inspection:
         return found
 
 
-def inspect(source: Any, *others: Any, **reading: Unpack[RecordOptions]) -> Inspection:
+def inspect(
+    source: Source | Dataset | Model, *others: Source | Dataset, **reading: Unpack[RecordOptions]
+) -> Inspection:
     """Describe a model, its folder, or anything that `train` takes as data. `others` are further splits."""
     sources = (source, *others)
     names = [str(given) if is_path(given) else f"data {place}" for place, given in enumerate(sources, 1)]

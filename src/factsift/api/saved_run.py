@@ -1,23 +1,29 @@
-"""The result of `run`, and its folder."""
+"""The result of `run`: its figures, and its folder."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import cast
 
+import numpy as np
 import polars as pl
 
-from factsift.api.results import LEARNED, RESULT_FILES, SHEET, read_learned, write_results
-from factsift.bags.store import DATASET_FILES, save_dataset
-from factsift.extraction.writing import is_from_rdf, write_facts
-from factsift.extractor.fact_lists import FactList
-from factsift.extractor.model import Model
-from factsift.extractor.storage import MODEL_FILES, write_model
-from factsift.output.receipts import spare_name
-from factsift.output.staging import staged_folder
-from factsift.paths import as_path
-from factsift.records import Dataset
-from factsift.review.sheet import write_doubts, write_sheet, write_verdicts
-from factsift.review.verdicts import Verdict
+from factsift.api.fact_lists import FactList
+from factsift.api.model import Model
+from factsift.api.run_folder import LEARNED, RESULT_FILES, SHEET, read_learned, write_results
+from factsift.core.arrays import Array
+from factsift.core.output.ownership import unused_name
+from factsift.core.output.staging import staged_folder
+from factsift.core.paths import as_path
+from factsift.core.records import Dataset, Scores
+from factsift.dataset.statistics import relation_table
+from factsift.dataset.store import DATASET_FILES, save_dataset
+from factsift.evaluation.known_facts import rank_known_facts
+from factsift.evaluation.ranking import Curve
+from factsift.formats.writing import is_from_rdf, write_facts
+from factsift.reviewing.metrics import RelationFigures, RunMetrics
+from factsift.reviewing.sampling import draw_review
+from factsift.reviewing.verdicts import Verdict, write_doubts, write_sheet, write_verdicts
+from factsift.systems.storage import MODEL_FILES, StoredModel, write_model
 
 # The review file is not among these: its name is chosen last, when it is known whether it was filled in.
 RUN_FILES = (
@@ -39,7 +45,7 @@ class Run(FactList):
 
     advice: list[str]
     doubts: pl.DataFrame = field(repr=False)
-    metrics: dict[str, Any] = field(repr=False)
+    metrics: RunMetrics = field(repr=False)
     model: Model
     dataset: Dataset = field(repr=False)
     learned: list[Verdict] = field(repr=False)
@@ -54,7 +60,7 @@ class Run(FactList):
 def write_run(result: Run, stage: Path, out: Path) -> None:
     """Write to `stage` the files that will move into `out`."""
     review = result.metrics["review"]
-    review["file"] = spare_name(out / SHEET)
+    review["file"] = unused_name(out / SHEET)
     write_sheet(result.facts, review["facts"], stage / review["file"])
     write_results(stage, result.facts, result.doubts, result.metrics)
     if is_from_rdf(result.dataset.relations):
@@ -65,3 +71,46 @@ def write_run(result: Run, stage: Path, out: Path) -> None:
     save_dataset(result.dataset, stage / "dataset")
     if result.learned:
         write_verdicts(result.learned, stage / LEARNED)
+
+
+_RELATION_CURVE_POINTS = 20
+
+
+def run_metrics(
+    model: StoredModel,
+    dataset: Dataset,
+    scores: Scores,
+    curve: Curve,
+    facts: pl.DataFrame,
+    doubts: pl.DataFrame,
+    seconds: float,
+) -> RunMetrics:
+    tally, seed = dataset.tally, int(model.training["settings"]["seed"])
+    return {
+        "system": model.system,
+        "new_facts": len(facts),
+        "counts": dict(tally.counts),
+        "dropped": dict(tally.dropped),
+        "examples": dict(tally.examples),
+        **model.training,
+        "relations": _relation_figures(dataset, scores.pairs, facts),
+        "curve": asdict(curve),
+        "review": draw_review(facts, doubts, seed),
+        "seconds": round(seconds, 1),
+    }
+
+
+def _relation_figures(dataset: Dataset, scores: Array, facts: pl.DataFrame) -> list[RelationFigures]:
+    n_new = dict(facts["relation"].value_counts().iter_rows())
+    figures = cast(list[RelationFigures], relation_table(dataset).to_dicts())
+    for relation, figure in enumerate(figures, 1):
+        known = dataset.labels[dataset.labels[:, 1] == relation] * [1, 0]
+        ranking = rank_known_facts(scores[:, relation : relation + 1], known)
+        n_points = len(ranking.curve.recall)
+        points = np.linspace(0, n_points - 1, min(n_points, _RELATION_CURVE_POINTS), dtype=int)
+        figure["auc"] = ranking.auc if figure["matched"] else None
+        figure["new"] = n_new.get(figure["relation"], 0)
+        figure["curve"] = {
+            name: np.round(values, 4)[points].tolist() for name, values in vars(ranking.curve).items()
+        }
+    return figures

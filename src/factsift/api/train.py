@@ -3,49 +3,49 @@
 import time
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 
-from factsift.arrays import distinct
-from factsift.bags.from_records import RecordOptions
-from factsift.bags.split import count_pairs_among, pair_keys
-from factsift.errors import warn
+from factsift.api.model import Model
+from factsift.api.options import RecipeOptions, TrainOptions, part_of
+from factsift.core.arrays import distinct
+from factsift.core.devices import choose_device
+from factsift.core.errors import require_known, warn
+from factsift.core.output.staging import output_folder
+from factsift.core.paths import Source
+from factsift.core.records import Dataset
+from factsift.core.threads import n_threads, thread_pool
+from factsift.core.work.job import start_job
+from factsift.dataset.from_records import RecordOptions
+from factsift.dataset.split import count_pairs_among, pair_keys
 from factsift.evaluation.held_out import Gold
-from factsift.extractor.evaluation import warn_of_overlap
-from factsift.extractor.model import Model
-from factsift.extractor.storage import MODEL_FILES, write_model
-from factsift.output.staging import optional_folder
-from factsift.records import Dataset
-from factsift.runtime import choose_device
-from factsift.threads import computing, n_threads
-from factsift.training.config import Config
-from factsift.training.data import open_training_data
-from factsift.training.recipe import choose_recipe
-from factsift.training.resuming import resuming_trainer
-from factsift.training.trainer import Trainer
-from factsift.work.job import working
+from factsift.evaluation.labelled_data import warn_of_overlap
+from factsift.systems.storage import MODEL_FILES, write_model
+from factsift.systems.training.data import open_training_data
+from factsift.systems.training.recipe import choose_recipe
+from factsift.systems.training.trainer import Trainer, resuming_trainer
 
 _THRESHOLD_WITHOUT_DEV = 0.5
 
 
 def train(
-    data: Any,
+    data: Source | Dataset,
     *,
     out: str | Path | None = None,
-    dev: Any = None,
+    dev: Source | Dataset | None = None,
     system: str | None = None,
-    config: Config = None,
-    vectors: str | Path | None = None,
-    seed: int = 0,
-    epochs: int | None = None,
-    threads: int | None = None,
-    device: str = "cpu",
-    **reading: Unpack[RecordOptions],
+    **options: Unpack[TrainOptions],
 ) -> Model:
     """Train a system. The epoch and the threshold are chosen on `dev`, or else on a tenth of the pairs."""
-    recipe, place = choose_recipe(system, config, vectors, seed, epochs), choose_device(device)
-    with optional_folder(out, MODEL_FILES) as folder, computing(threads), working(folder, n_threads()) as job:
+    require_known(options, TrainOptions)
+    reading, chosen = part_of(options, RecordOptions), part_of(options, RecipeOptions)
+    recipe, place = choose_recipe(system, **chosen), choose_device(options.get("device", "cpu"))
+    with (
+        output_folder(out, MODEL_FILES) as folder,
+        thread_pool(options.get("threads")),
+        start_job(folder, n_threads()) as job,
+    ):
         training, held_out = open_training_data(data, dev, recipe, **reading)
         trainer = resuming_trainer(recipe, place, job, training, held_out)
         model = train_model(trainer, training, held_out)

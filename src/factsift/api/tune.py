@@ -7,40 +7,39 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from factsift.bags.data import open_data
-from factsift.bags.from_records import RecordOptions
-from factsift.errors import TrainingError
-from factsift.experiments.grid import TUNING_FILES, Tuning, cross_validate, grid_points
-from factsift.output.staging import optional_folder
-from factsift.progress import note
-from factsift.runtime import choose_device
-from factsift.threads import computing
-from factsift.training.config import Config, read_config
-from factsift.training.recipe import choose_recipe
-from factsift.training.trainer import Trainer
-from factsift.training.vectors import VectorSource
+from factsift.api.experiments.grid import TUNING_FILES, Tuning, cross_validate, grid_points
+from factsift.api.options import RecipeOptions, TrainOptions, part_of
+from factsift.core.devices import choose_device
+from factsift.core.errors import TrainingError, require_known
+from factsift.core.output.staging import output_folder
+from factsift.core.paths import Source
+from factsift.core.progress import note
+from factsift.core.records import Dataset
+from factsift.core.threads import thread_pool
+from factsift.dataset.from_records import RecordOptions
+from factsift.dataset.opening import open_data
+from factsift.systems.training.recipe import Config, choose_recipe, read_config
+from factsift.systems.training.trainer import Trainer
+from factsift.systems.training.vectors import VectorSource
 
 
 def tune(
-    data: Any,
+    data: Source | Dataset,
     grid: Config,
     *,
     out: str | Path | None = None,
     system: str | None = None,
-    config: Config = None,
-    vectors: str | Path | None = None,
-    seed: int = 0,
-    epochs: int | None = None,
-    threads: int | None = None,
-    device: str = "cpu",
-    **reading: Unpack[RecordOptions],
+    **options: Unpack[TrainOptions],
 ) -> Tuning:
     """Try every combination of `grid`, a table of settings with a list of values each, on top of the rest."""
-    arguments = {"system": system, "vectors": vectors and str(vectors), "epochs": epochs}
+    require_known(options, TrainOptions)
+    reading, chosen = part_of(options, RecordOptions), part_of(options, RecipeOptions)
+    config, vectors, seed = chosen.get("config"), chosen.get("vectors"), chosen.get("seed", 0)
+    arguments = {"system": system, "vectors": vectors and str(vectors), "epochs": chosen.get("epochs")}
     fixed = read_config(config) | {name: value for name, value in arguments.items() if value is not None}
-    points, place = grid_points(grid), choose_device(device)
+    points, place = grid_points(grid), choose_device(options.get("device", "cpu"))
     recipes = [choose_recipe(config=fixed | point, seed=seed) for point in points]
-    with optional_folder(out, TUNING_FILES, grid, config) as folder, computing(threads):
+    with output_folder(out, TUNING_FILES, grid, config) as folder, thread_pool(options.get("threads")):
         dataset, rows = open_data(data, **reading), []
         source = VectorSource(dataset)
         for number, (point, recipe) in enumerate(zip(points, recipes, strict=True), 1):

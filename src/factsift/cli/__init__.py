@@ -14,9 +14,9 @@ from cyclopts import App, CycloptsError, Parameter
 
 from factsift.cli import finding, reviewing, studying
 from factsift.cli.printing import say
-from factsift.errors import FactsiftError, FactsiftWarning
-from factsift.progress import show_progress
-from factsift.runtime import is_leader
+from factsift.core.devices import is_leader
+from factsift.core.errors import FactsiftError, FactsiftWarning
+from factsift.core.progress import show_progress
 
 app = App(
     name="factsift",

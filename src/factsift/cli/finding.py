@@ -1,14 +1,13 @@
 """The commands that lead from text to new facts."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 import factsift as fs
 from factsift.cli import options as o
 from factsift.cli import printing
-from factsift.cli import text_options as t
-from factsift.paths import as_path
+from factsift.core.paths import as_path
 
 
 def demo(
@@ -27,17 +26,17 @@ def demo(
 
 
 def run(
-    corpus: t.Corpus,
+    corpus: o.Corpus,
     /,
     *,
-    kb: t.Facts = None,
+    kb: o.Facts = None,
     out: o.OutFolder,
-    entities: t.Names = None,
+    entities: o.Names = None,
     verdicts: Annotated[
         str | None, Parameter(help="A filled-in review file, to learn from. Rejected facts stay out.")
     ] = None,
     system: o.System = None,
-    text: t.Text = t.TEXT,
+    text: o.Text = o.TEXT,
     listing: o.Listing = o.LISTING,
     training: o.Training = o.TRAINING,
     computing: o.Computing = o.COMPUTING,
@@ -45,44 +44,28 @@ def run(
 ) -> None:
     """Turn text and known facts into ranked new facts with evidence."""
     options = vars(listing) | vars(training) | vars(computing) | vars(text)
-    result = fs.run(
-        t.paths(corpus),
-        kb,
-        scheduler=scheduler,
-        entities=entities,
-        out=out,
-        verdicts=verdicts,
-        system=system,
-        **options,
-    )
+    options |= {"system": system, "scheduler": scheduler}
+    result = fs.run(o.paths(corpus), kb, entities=entities, out=out, verdicts=verdicts, **options)
     printing.print_run(result, as_path(out))
 
 
 def align(
-    corpus: t.Corpus,
+    corpus: o.Corpus,
     /,
     *,
-    kb: t.Facts = None,
+    kb: o.Facts = None,
     out: o.OutFolder,
-    entities: t.Names = None,
+    entities: o.Names = None,
     jsonl: Annotated[
         str | None, Parameter(help="Also write every row to this file, as OpenNRE lines.")
     ] = None,
-    text: t.Text = t.TEXT,
+    text: o.Text = o.TEXT,
     computing: o.Computing = o.COMPUTING,
     scheduler: o.Scheduler = None,
 ) -> None:
     """Turn text and known facts into a labelled dataset."""
-    dataset = fs.align(
-        t.paths(corpus),
-        kb,
-        entities=entities,
-        out=out,
-        jsonl=jsonl,
-        threads=computing.threads,
-        scheduler=scheduler,
-        **vars(text),
-    )
+    options: dict[str, Any] = vars(text) | {"threads": computing.threads, "scheduler": scheduler}
+    dataset = fs.align(o.paths(corpus), kb, entities=entities, out=out, jsonl=jsonl, **options)
     printing.print_counts(vars(dataset.tally))
     printing.say(f"Wrote {out}" + (f" and {jsonl}" if jsonl else ""))
 
@@ -108,28 +91,21 @@ def train(
 
 def extract(
     model: o.ModelFolder,
-    corpus: t.Corpus,
+    corpus: o.Corpus,
     /,
     *,
     out: Annotated[str, Parameter(help="The file: .csv, .tsv, .jsonl, .parquet or .nt, maybe with .gz.")],
     kb: Annotated[str | None, Parameter(help="Known facts to leave out.")] = None,
     entities: Annotated[str | None, Parameter(help="Names to add to those that the model has.")] = None,
-    text: t.Text = t.TEXT,
+    text: o.Text = o.TEXT,
     listing: o.Listing = o.LISTING,
     computing: o.Computing = o.COMPUTING,
     scheduler: o.Scheduler = None,
 ) -> None:
     """Find facts in text with a trained model."""
-    options = vars(listing) | vars(computing)
+    options = vars(listing) | vars(computing) | vars(text)
     result = fs.extract(
-        model,
-        t.paths(corpus),
-        scheduler=scheduler,
-        out=out,
-        kb=kb,
-        entities=entities,
-        **vars(text),
-        **options,
+        model, o.paths(corpus), out=out, kb=kb, entities=entities, scheduler=scheduler, **options
     )
     printing.print_counts(vars(result.tally))
     printing.print_facts(result.facts)

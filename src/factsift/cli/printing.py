@@ -3,16 +3,16 @@
 import re
 import sys
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 lazy import polars as pl
 
-from factsift.runtime import is_leader
+from factsift.core.devices import is_leader
+lazy from factsift.api.model import Model
 lazy from factsift.api.saved_run import Run
-lazy from factsift.extractor.attention import AttentionView
-lazy from factsift.extractor.model import Model
+lazy from factsift.systems.attention import AttentionView
 
 SHOWN_FACTS, SHOWN_ALIKE, SHOWN_WORDS, EXCERPT = 8, 3, 5, 170
 
@@ -34,7 +34,9 @@ def print_run(result: Run, out: Path | None) -> None:
     if "notice" in metrics:
         show(metrics["notice"])
     print_counts(metrics)
-    show(f"Dev, the known facts ranked by models that did not train on them: {_headline(metrics['dev'])}")
+    show(
+        f"Dev, the known facts ranked by models that did not train on them: {_headline(metrics['dev'] or {})}"
+    )
     show("A true new fact counts as an error there, so these figures understate the precision.")
     print_facts(result.facts)
     print_advice(result.advice)
@@ -67,7 +69,7 @@ def print_training(model: Model) -> None:
         show(f"{model.system} on dev: {_headline(training['dev'])}")
 
 
-def print_counts(tally: dict[str, Any], write: Callable[[str], None] = say) -> None:
+def print_counts(tally: Mapping[str, Any], write: Callable[[str], None] = say) -> None:
     if tally["counts"]:
         write("Counts: " + ", ".join(f"{what} {n:,}" for what, n in tally["counts"].items()))
     for reason, n in tally["dropped"].items():
@@ -101,7 +103,7 @@ def print_facts(facts: pl.DataFrame) -> None:
     show("")
 
 
-def print_figures(figures: dict[str, Any]) -> None:
+def print_figures(figures: Mapping[str, Any]) -> None:
     shown = {_LABELS.get(name, name): value for name, value in figures.items() if value not in (None, [])}
     for name, value in shown.items():
         show(f"{name:<{max(map(len, shown))}}  {_cell(value)}")
@@ -133,7 +135,7 @@ def print_attention(view: AttentionView) -> None:
             )
 
 
-def _headline(figures: dict[str, Any]) -> str:
+def _headline(figures: Mapping[str, Any]) -> str:
     return ", ".join(
         f"{name.upper()} {figures[name]:.3f}" for name in ("auc", "p@100", "f1") if name in figures
     )

@@ -1,12 +1,13 @@
 """The command that turns verdicts into precision."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 import factsift as fs
 from factsift.cli.printing import say, show
-from factsift.paths import as_path
+from factsift.core.paths import as_path
 
 
 def calibrate(
@@ -51,7 +52,7 @@ def _print_counts(counts: dict[str, int], subject: str) -> None:
         say(f"Left out, so as not to bias the estimate: {counts['picked']:,} {subject} that you picked")
 
 
-def _print_export(export: dict[str, Any], file: str) -> None:
+def _print_export(export: Mapping[str, Any], file: str) -> None:
     if export["top"]:
         show(f"The top {export['top']:,} meet a precision of {export['precision']:g}: {_share(export)}")
         say(f"Wrote {file}: the {export['facts']:,} of them that you did not reject")
@@ -59,5 +60,5 @@ def _print_export(export: dict[str, Any], file: str) -> None:
         show(f"No list meets a precision of {export['precision']:g}, so {file} has no facts.")
 
 
-def _share(share: dict[str, float]) -> str:
+def _share(share: Mapping[str, float]) -> str:
     return f"{share['estimate']:.0%} ({share['low']:.0%} to {share['high']:.0%})"

@@ -11,9 +11,9 @@ import factsift as fs
 from factsift.cli import options as o
 from factsift.cli import printing
 from factsift.cli.inspection import print_inspection
-from factsift.output.staging import staged_file
-from factsift.paths import as_path, is_remote
-lazy from factsift.report.attention import write_attention_page
+from factsift.core.output.staging import staged_file
+from factsift.core.paths import as_path, is_remote
+lazy from factsift.reviewing.report.attention import write_attention_page
 
 _SHOWN_DIFFERENCES = 6  # those of four systems
 

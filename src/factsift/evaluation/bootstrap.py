@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch.nn.functional import embedding_bag
 
-from factsift.arrays import Array, offsets_of
+from factsift.core.arrays import Array, offsets_of
 from factsift.evaluation.ranking import f1_of
 
 _BLOCK = 64  # draws at a time: few enough for their weights to stay in the processor's cache

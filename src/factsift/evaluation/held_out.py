@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from factsift.arrays import Array, distinct_rows, offsets_of, owners_of, take_parts
+from factsift.core.arrays import Array, distinct_rows, offsets_of, owners_of, take_parts
+from factsift.core.records import Dataset
 from factsift.evaluation.ranking import RankMetrics, average_precision, f1_of, rank_metrics
-from factsift.records import Dataset
 
 
 @dataclass(frozen=True)

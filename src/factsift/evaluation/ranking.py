@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from factsift.arrays import Array
+from factsift.core.arrays import Array
 
 CUTS = (100, 200, 300, 1000)
 CURVE_POINTS = 200

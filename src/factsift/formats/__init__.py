@@ -1,1 +1,1 @@
-"""Bytes to records, one module for each format."""
+"""Bytes to records and back."""

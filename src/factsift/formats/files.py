@@ -13,8 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from factsift.errors import InputError
-from factsift.paths import is_remote
+from factsift.core.errors import InputError
+from factsift.core.paths import is_remote
 
 MAX_RATIO, FREELY_UNPACKED = 500, 10_000_000
 """Beyond so many bytes a file may unpack to only so many times its size. Real text stays far below."""
@@ -48,7 +48,7 @@ COMPRESSIONS = {
 }
 
 
-def refuse_bomb(n_packed: int, n_unpacked: int, path: Path | str, fix: str = "give it unpacked") -> None:
+def limit_unpacking(n_packed: int, n_unpacked: int, path: Path | str, fix: str = "give it unpacked") -> None:
     if n_unpacked > max(FREELY_UNPACKED, MAX_RATIO * n_packed):
         problem = f"the file unpacks to more than {MAX_RATIO} times its size"
         raise InputError(problem, f"If that is as it should be, {fix}", source=path)
@@ -72,7 +72,7 @@ class _Unpacked(io.RawIOBase):
             raise InputError(problem, "Download or compress it again", source=self._path) from error
         self._n_unpacked += n_bytes
         if self._packed.seekable():
-            refuse_bomb(self._packed.tell(), self._n_unpacked, self._path)
+            limit_unpacking(self._packed.tell(), self._n_unpacked, self._path)
         return n_bytes
 
 

@@ -6,11 +6,11 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from factsift.errors import InputError
+from factsift.core.errors import InputError
+from factsift.core.output.ownership import written_by_factsift
+from factsift.core.paths import is_remote, store_of
+from factsift.core.tally import Tally
 from factsift.formats.files import COMPRESSIONS
-from factsift.output.receipts import is_own
-from factsift.paths import is_remote, store_of
-from factsift.tally import Tally
 
 MARKDOWN_SUFFIXES = {".md", ".markdown"}
 HTML_SUFFIXES = {".html", ".htm", ".xhtml"}
@@ -99,7 +99,7 @@ def _local_files(root: Path, tally: Tally) -> Iterator[Path]:
 
 def _is_output(file: Path) -> bool:
     try:
-        return is_own(file)
+        return written_by_factsift(file)
     except OSError as error:
         raise _unreadable(file, error) from error
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from factsift.errors import InputError
+from factsift.core.errors import InputError
 
 TOO_DEEP = "nested too deeply, or a number is too long"
 

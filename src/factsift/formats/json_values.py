@@ -21,14 +21,14 @@ def looks_like_json(opening: str) -> bool:
     return bool(_JSON.match(opening))
 
 
-def is_spread(opening: str) -> bool:
+def is_indented(opening: str) -> bool:
     """Whether the values are not one to a line."""
     return bool(_SPREAD.match(opening))
 
 
 def read_json_values(stream: io.BufferedReader, path: Path, encoding: str) -> Iterator[tuple[int, Any]]:
     """Each value, with the line on which it starts."""
-    if is_spread(opening_of(stream, encoding)):
+    if is_indented(opening_of(stream, encoding)):
         with open_text(stream, path, encoding) as text:
             yield from _Scanner(text, Origin(path)).values()
     else:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from factsift.errors import InputError
+from factsift.core.errors import InputError
 from factsift.formats.files import open_bytes
 
 MAX_LINE = 50_000_000

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 import polars as pl
 
-from factsift.formats.files import refuse_bomb
+from factsift.formats.files import limit_unpacking
 from factsift.formats.items import Origin
 from factsift.formats.parquet_footer import column_sizes
 
@@ -30,12 +30,12 @@ def read_parquet(
         sizes = column_sizes(file)
         table = pl.scan_parquet(file)
         columns = choose(table.collect_schema().names())
-        refuse_bomb(n_packed, sum(sizes[column] for column in columns), origin.source, _FIX)
+        limit_unpacking(n_packed, sum(sizes[column] for column in columns), origin.source, _FIX)
         n_unpacked = 0
         for batch in table.select(pl.selectors.by_name(columns)).collect_batches():
             # The footer counts a repeated text once, and so does polars' memory, but Python's does not.
             n_unpacked += sum(map(_text_size, batch))
-            refuse_bomb(n_packed, n_unpacked, origin.source, _FIX)
+            limit_unpacking(n_packed, n_unpacked, origin.source, _FIX)
             yield batch
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError) as error:
         raise origin.error("the Parquet file is cut off or damaged", "Write it again") from error

@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from factsift.errors import import_extra
+from factsift.core.errors import import_extra
 from factsift.formats.folders import suffix_of
 from factsift.formats.items import Origin
 from factsift.formats.lines import decode_lines, opening_of

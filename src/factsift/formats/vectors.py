@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from factsift.arrays import Array
-from factsift.errors import InputError
+from factsift.core.arrays import Array
+from factsift.core.errors import InputError
+from factsift.core.progress import step
+from factsift.core.records import Vectors
 from factsift.formats.files import open_bytes
-from factsift.progress import step
-from factsift.records import Vectors
 
 MAX_WIDTH = 10_000
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import polars as pl
 
-from factsift.errors import SettingsError
-from factsift.formats.header import Header
-from factsift.formats.tables import Table
+from factsift.core.errors import SettingsError
+from factsift.formats.tables.header import Header
+from factsift.formats.tables.reading import Table
 from factsift.kb.verdict_column import VERDICT_COLUMN
 
 _NAME_THE_COLUMNS = (

@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from factsift.arrays import Array
+from factsift.core.arrays import Array
+from factsift.core.paths import as_path, is_path
+from factsift.core.records import NA, Entities
+from factsift.core.tally import Tally
 from factsift.formats.files import open_bytes
-from factsift.formats.header import Header
 from factsift.formats.items import Origin
 from factsift.formats.rdf import is_rdf, read_triples
-from factsift.formats.tables import Table, parse_table, read_table
-from factsift.formats.workbook import WORKBOOKS
-from factsift.kb.graph import Graph, read_graph
+from factsift.formats.tables.header import Header
+from factsift.formats.tables.reading import Table, parse_table, read_table
+from factsift.formats.tables.workbook import WORKBOOKS
+from factsift.kb.entities import EntityIndex
 from factsift.kb.headers import FACTS, NAMES, in_order
+from factsift.kb.rdf_graph import Graph, read_graph
 from factsift.kb.relations import Wanted, one_spelling, pick_relations
-from factsift.kb.roster import Roster
 from factsift.kb.verdict_column import split_by_verdict
-from factsift.paths import as_path, is_path
-from factsift.records import NA, Entities
-from factsift.tally import Tally
 
 
 @dataclass(frozen=True)
@@ -46,27 +46,27 @@ def read_knowledge_base(
     The entities that a model has `known` join those of the tables, whose ids and names go first.
     If `relations` are named, the facts of all others are left out, and their entities stay.
     """
-    roster = Roster()
+    index = EntityIndex()
     listed, stated = (
         _read(names, NAMES, encoding, None, Tally()),
         _read(facts, header, encoding, relations, tally),
     )
     if listed is not None:
-        _add_names(listed.names if isinstance(listed, Graph) else listed, roster, tally)
+        _add_names(listed.names if isinstance(listed, Graph) else listed, index, tally)
     if isinstance(stated, Graph):
-        _add_names(stated.names, roster, tally)
-    n_named = len(roster)
-    learnt, triples = ([NA], []) if stated is None else _read_facts(stated, relations, roster, tally)
-    n_unnamed = len(roster) - n_named
+        _add_names(stated.names, index, tally)
+    n_named = len(index)
+    learnt, triples = ([NA], []) if stated is None else _read_facts(stated, relations, index, tally)
+    n_unnamed = len(index) - n_named
     if known is not None:
-        roster.recall(known)
-    tally.count("entities", len(roster))
+        index.recall(known)
+    tally.count("entities", len(index))
     if n_named and known is None and n_unnamed:
         tally.count("entities known only by their id", n_unnamed)
     if stated is not None:
         tally.count("relations", len(learnt) - 1)
         tally.count("facts", len(triples))
-    return KnowledgeBase(roster.entities(), learnt, np.array(triples, np.int32).reshape(-1, 3))
+    return KnowledgeBase(index.entities(), learnt, np.array(triples, np.int32).reshape(-1, 3))
 
 
 def _read(source: Any, header: Header, encoding: str, wanted: Wanted, tally: Tally) -> Table | Graph | None:
@@ -80,17 +80,17 @@ def _read(source: Any, header: Header, encoding: str, wanted: Wanted, tally: Tal
         return parse_table(stream, path, header, encoding)
 
 
-def _add_names(table: Table, roster: Roster, tally: Tally) -> None:
+def _add_names(table: Table, index: EntityIndex, tally: Tally) -> None:
     without = table.frame.filter(id="")["line"]
     tally.drop("names with no id", len(without), examples=list(map(table.origin.place, without[:3])))
     rows = table.frame.remove(id="")
     types = one_spelling(Counter(dict(rows["type"].value_counts().iter_rows())))
     rows = rows.with_columns(pl.col("type").replace(types))
-    roster.add_rows(*(rows[column].to_list() for column in NAMES.columns))
+    index.add_rows(*(rows[column].to_list() for column in NAMES.columns))
 
 
 def _read_facts(
-    source: Table | Graph, wanted: Wanted, roster: Roster, tally: Tally
+    source: Table | Graph, wanted: Wanted, index: EntityIndex, tally: Tally
 ) -> tuple[list[str], list[tuple[int, int, int]]]:
     other_entities: list[str] = []
     if isinstance(source, Graph):
@@ -105,10 +105,10 @@ def _read_facts(
     for number, head, relation, tail in table.frame.iter_rows():
         reason = None
         if head and not relation and not tail:
-            roster.number(head)
+            index.number(head)
         elif not (head and relation and tail):
             reason = "facts with an empty cell"
-        elif (fact := (roster.number(head), spelling[relation], roster.number(tail))) in facts:
+        elif (fact := (index.number(head), spelling[relation], index.number(tail))) in facts:
             reason = "repeated facts"
         elif fact[0] == fact[2]:
             reason = "facts whose head is their tail"
@@ -121,7 +121,7 @@ def _read_facts(
         if reason:
             tally.drop(reason, examples=[table.origin.place(number)])
     for id_ in other_entities:
-        roster.number(id_)
+        index.number(id_)
     relations = [NA, *sorted({relation for _, relation, _ in facts})]
     numbers = {relation: number for number, relation in enumerate(relations)}
     return relations, [(head, numbers[relation], tail) for head, relation, tail in facts]

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from factsift.formats.tables import Table
-from factsift.tally import Tally
+from factsift.core.tally import Tally
+from factsift.formats.tables.reading import Table
 
 VERDICT_COLUMN = {"verdict": ["verdicts", "judgement", "judgment", "answer"]}
 VERDICT_SPELLINGS = {

@@ -1,1 +1,1 @@
-"""Where the entities are in a document."""
+"""Sentences, and where the entities are in them."""

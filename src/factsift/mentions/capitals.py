@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import regex
 
+from factsift.mentions import word_lists as words
 from factsift.mentions.context import Context
+from factsift.mentions.languages import ENGLISH, GERMAN_DETERMINERS
 from factsift.mentions.mention import Span
-from factsift.text import words
-from factsift.text.languages import ENGLISH, GERMAN_DETERMINERS
 
 _MAX_WORDS = 10
 _ABBREVIATION = r"(?:\p{Lu}\.)+|(?:St|Mt|Ft|Jr|Sr|Inc|Ltd|Corp|Co)\."

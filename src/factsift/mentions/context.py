@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from factsift.core.tokens import is_in_word
+from factsift.mentions import word_lists as words
+from factsift.mentions.languages import ENGLISH, Language
 from factsift.mentions.mention import Match
 from factsift.mentions.sample import Sample
-from factsift.text import words
-from factsift.text.languages import ENGLISH, Language
-from factsift.text.tokens import is_in_word
 
 _NEXT_WORD = re.compile(r"[ \xa0-]([^\W\da-z]\w*)")
 _OPENERS = "\"'“‘„‚«»‹¿¡([*#•-–— \t\xa0"

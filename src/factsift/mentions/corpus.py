@@ -4,26 +4,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from factsift.formats.documents import Document, batches_of
-from factsift.mentions.census import Findings
+from factsift.core.paths import stamps_in
+from factsift.core.tally import Tally
+from factsift.core.work.fingerprints import fingerprint
+from factsift.formats.corpora.documents import Document, batches_of
 from factsift.mentions.finder import MentionFinder
-from factsift.mentions.given import GivenMentions
 from factsift.mentions.lexicon import Lexicon
 from factsift.mentions.mention import Mention
-from factsift.mentions.register import Register
+from factsift.mentions.merging import ShardEntities
+from factsift.mentions.new_entities import GivenMentions, NewEntities
 from factsift.mentions.sample import Sample
 from factsift.mentions.taggers import Tagger, load_tagger
 from factsift.mentions.types import TypeGuesser
-from factsift.paths import stamps_in
-from factsift.tally import Tally
-from factsift.work.fingerprints import fingerprint
 
 # Characters. A tagger needs enough sentences to fill batches of like length, and a search stays in the cache.
 _TAGGED_AT_ONCE, _SEARCHED_AT_ONCE = 200_000, 4_000
 
 
 @dataclass
-class Search:
+class MentionSearch:
     """How to look for mentions: all that the shards of a corpus share."""
 
     lexicon: Lexicon
@@ -52,7 +51,7 @@ class ShardMentions:
     def __init__(
         self, lexicon: Lexicon, sample: Sample, tally: Tally, *, propose: bool, tagger: Tagger | None
     ) -> None:
-        self._register, self._tagger = Register(lexicon), tagger
+        self._register, self._tagger = NewEntities(lexicon), tagger
         self._tally, self._proposes = tally, propose or tagger is not None
         self._finder = MentionFinder(
             lexicon, sample, tally, register=self._register if self._proposes else None
@@ -77,7 +76,7 @@ class ShardMentions:
                     self._tally.count("mentions of proposed entities", n_proposed)
                 yield document, mentions
 
-    def findings(self) -> Findings:
+    def findings(self) -> ShardEntities:
         """Once the documents are marked."""
         given = [(*seen, n) for seen, n in self._given.seen.items()]
-        return Findings(self._register.new_ids, given, self._types.sightings())
+        return ShardEntities(self._register.new_ids, given, self._types.sightings())

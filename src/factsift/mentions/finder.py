@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from factsift.formats.documents import Document
-from factsift.mentions.abridged import resolve_abridged
+from factsift.core.tally import Tally
+from factsift.formats.corpora.documents import Document
+from factsift.mentions.abbreviations import resolve_abbreviations
 from factsift.mentions.context import Context
+from factsift.mentions.languages import language_of
 from factsift.mentions.lexicon import Lexicon
 from factsift.mentions.mention import Match, Mention, Span
 from factsift.mentions.names import NameIndex
+from factsift.mentions.new_entities import NewEntities
 from factsift.mentions.proposals import Proposer
-from factsift.mentions.register import Register
 from factsift.mentions.sample import Sample
 from factsift.mentions.short_forms import resolve_short_forms
-from factsift.tally import Tally
-from factsift.text.languages import language_of
 
 
 class MentionFinder:
@@ -23,7 +23,9 @@ class MentionFinder:
     With a `register` it also proposes names, which become entities there.
     """
 
-    def __init__(self, lexicon: Lexicon, sample: Sample, tally: Tally, *, register: Register | None) -> None:
+    def __init__(
+        self, lexicon: Lexicon, sample: Sample, tally: Tally, *, register: NewEntities | None
+    ) -> None:
         self._lexicon, self._sample, self._tally, self._register = lexicon, sample, tally, register
 
     def find(self, documents: list[Document], tagged: Sequence[list[Span] | None]) -> Iterator[list[Mention]]:
@@ -48,11 +50,11 @@ class MentionFinder:
             spans = self._proposer.guess(context) if tagged is None else shifted
             matches = self._proposer.add(context, matches, spans)
         matches = resolve_short_forms(context, matches, pieces, self._tally)
-        matches = resolve_abridged(context, matches, self._lexicon.n_listed, self._tally)
+        matches = resolve_abbreviations(context, matches, self._lexicon.n_listed, self._tally)
         mentions = self._settle(text, matches)
         kept = [mention for mention in mentions if mention.start >= body]
         if shift:
-            kept = [Mention(start - shift, end - shift, entity) for start, end, entity in kept]
+            kept = [Mention(start - shift, end - shift, entity, kind) for start, end, entity, kind in kept]
         self._tally.drop("names in a document's title", len(mentions) - len(kept))
         return kept
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
+from factsift.core.work.fingerprints import fingerprint
+from factsift.kb.entities import id_key
 from factsift.kb.knowledge_base import KnowledgeBase
-from factsift.kb.roster import id_key
 from factsift.mentions.names import NameIndex
-from factsift.work.fingerprints import fingerprint
 
 _YEAR = re.compile(r"1[0-9]{3}|20[0-9]{2}")
 _MANY_YEARS = 10

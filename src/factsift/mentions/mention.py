@@ -1,13 +1,14 @@
 """A name found in a document."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Mention(NamedTuple):
     start: int  # half-open, in code points of the text as it was given
     end: int
     entity: int
+    kind: Literal["name", "value", "pronoun"] = "name"
 
 
 class Match(NamedTuple):

@@ -8,10 +8,10 @@ from unicodedata import normalize
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
+from factsift.core.records import Entities
+from factsift.mentions.folding import fold, fold_names
 from factsift.mentions.mention import Match
-from factsift.records import Entities
-from factsift.text.folding import fold, fold_names
-from factsift.text.words import FUNCTION_WORDS, PARTICLES
+from factsift.mentions.word_lists import FUNCTION_WORDS, PARTICLES
 
 _WORD = re.compile(r"[^\W_]+")
 _BLANK_LINE = re.compile(r"\n\s*\n")

@@ -4,28 +4,28 @@ from collections.abc import Iterable
 from unicodedata import normalize
 from weakref import WeakKeyDictionary
 
+from factsift.core.tally import Tally
+from factsift.mentions import word_lists as words
 from factsift.mentions.capitals import capitalised_names
 from factsift.mentions.context import Context
-from factsift.mentions.frames import Frames
 from factsift.mentions.mention import Match, Span, coverage
 from factsift.mentions.names import NameIndex
-from factsift.mentions.register import Register
+from factsift.mentions.new_entities import NewEntities
+from factsift.mentions.patterns import NamePatterns
 from factsift.mentions.sample import Sample
-from factsift.tally import Tally
-from factsift.text import words
 
 MAX_NAME = 100
 """Characters. Anything longer is a list or a sentence."""
 
 _NOT_NAMES = words.word_set("date time percent money quantity ordinal cardinal num number")
 _TRIMMED = ' \t\r\n\xa0,;:"“”«»-–—'
-_frames: WeakKeyDictionary[Sample, Frames] = WeakKeyDictionary()
+_frames: WeakKeyDictionary[Sample, NamePatterns] = WeakKeyDictionary()
 
 
 class Proposer:
     """Links likely names to the listed ones where it can, and makes the others entities."""
 
-    def __init__(self, names: NameIndex, register: Register, sample: Sample, tally: Tally) -> None:
+    def __init__(self, names: NameIndex, register: NewEntities, sample: Sample, tally: Tally) -> None:
         self._names, self._register, self._tally = names, register, tally
         self._frames = _frames_of(sample, names)
 
@@ -65,10 +65,10 @@ class Proposer:
         return (self._register.number(name),)
 
 
-def _frames_of(sample: Sample, names: NameIndex) -> Frames:
+def _frames_of(sample: Sample, names: NameIndex) -> NamePatterns:
     """Learned once for all the shards of a process."""
     if sample not in _frames:
-        _frames[sample] = Frames(sample.text, names.find(sample.text)[0])
+        _frames[sample] = NamePatterns(sample.text, names.find(sample.text)[0])
     return _frames[sample]
 
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import regex
 
-from factsift.formats.documents import Document
-from factsift.text.languages import language_of
+from factsift.formats.corpora.documents import Document
+from factsift.mentions.languages import language_of
 
 SAMPLE = 1_000_000
 """Characters. All else about a mention is decided within its document."""

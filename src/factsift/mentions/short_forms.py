@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import regex
 
+from factsift.core.tally import Tally
+from factsift.mentions import word_lists as words
 from factsift.mentions.context import Context
+from factsift.mentions.languages import ENGLISH
 from factsift.mentions.mention import Match, coverage
-from factsift.tally import Tally
-from factsift.text import words
-from factsift.text.languages import ENGLISH
 
 REACH = 5_000
 """How many characters after its last use a name is still meant by its short form."""

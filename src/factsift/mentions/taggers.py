@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from factsift.errors import SettingsError, import_extra
+from factsift.core.errors import SettingsError, import_extra
 from factsift.mentions.mention import Span
 lazy from factsift.mentions.token_classifier import TokenClassifier
 

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from factsift.arrays import longest_first
-from factsift.errors import SettingsError
-from factsift.hugging_face import loading, model_folder, quiet_transformers
-from factsift.kernels.simd import HAS_BFLOAT16
+from factsift.core.arrays import longest_first
+from factsift.core.errors import SettingsError
+from factsift.core.model_hub import loading, model_folder, quiet_transformers
+from factsift.core.threads import parallel_map, thread_pool
+from factsift.mentions.languages import language_of
 from factsift.mentions.mention import Span
-from factsift.text.languages import language_of
-from factsift.text.sentences import sentence_starts
-from factsift.threads import computing, spread
+from factsift.mentions.sentences import sentence_starts
 
 _WINDOW, _OVERLAP = 256, 32  # tokens. A longer sentence is read in windows
 _BATCH_TOKENS = 2_048
@@ -64,8 +63,10 @@ class TokenClassifier:
 
     def _classify(self, windows: list[list[int]]) -> dict[int, list[str]]:
         batches = [batch.tolist() for batch in longest_first(np.array([*map(len, windows)]), _BATCH_TOKENS)]
-        with computing(self._threads):
-            tags = spread(self._classify_batch, [[windows[window] for window in batch] for batch in batches])
+        with thread_pool(self._threads):
+            tags = parallel_map(
+                self._classify_batch, [[windows[window] for window in batch] for batch in batches]
+            )
         return dict(zip(chain(*batches), chain(*tags), strict=True))
 
     def _classify_batch(self, windows: list[list[int]]) -> list[list[str]]:
@@ -89,7 +90,7 @@ def _load(name: str) -> tuple[Any, Any]:
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         model = transformers.AutoModelForTokenClassification.from_pretrained(
             folder,
-            dtype=torch.bfloat16 if HAS_BFLOAT16 else torch.float32,
+            dtype=torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32,
             trust_remote_code=False,
             use_safetensors=True,
         )

@@ -10,8 +10,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from factsift.core.records import Entities
 from factsift.mentions.mention import Mention, Span
-from factsift.records import Entities
 
 _MENTIONS_EACH = 5
 _MAX_EXAMPLES = 50_000
@@ -41,7 +41,7 @@ class TypeGuesser:
                 text[end : end + 30],
                 labels.get(end, ""),
             )
-            for start, end, entity in mentions
+            for start, end, entity, _ in mentions
         )
 
     def add(self, sightings: Iterable[Sighting]) -> None:
@@ -60,7 +60,7 @@ class TypeGuesser:
 
     def typed(self, entities: Entities) -> Entities:
         """A table's types are never changed. If it has none, all entities take the tagger's labels."""
-        types, proposed = list(entities.types), set(entities.proposed)
+        types, proposed = list(entities.types), set(entities.of_kind("proposed"))
         if self._table_has_types:
             untyped = proposed
         else:

@@ -1,0 +1,1 @@
+"""The demo's made-up corpus and knowledge base."""

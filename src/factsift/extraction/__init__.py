@@ -1,1 +1,0 @@
-"""Ranked facts and their evidence."""

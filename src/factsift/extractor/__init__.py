@@ -1,1 +1,0 @@
-"""The trained model: using it, saving it and loading it."""

@@ -1,0 +1,1 @@
+"""From scores to a list: candidates, their evidence, and doubts."""

@@ -1,0 +1,78 @@
+"""The table of facts, each with the sentences that state it best."""
+
+import numpy as np
+import polars as pl
+
+from factsift.core.arrays import (
+    Array,
+    owners_of,
+    run_starts,
+    take_parts,
+)
+from factsift.core.records import Dataset, Entities, Texts
+from factsift.facts.candidates import Ranked, in_batches
+
+MAX_EVIDENCE = 3
+
+
+def facts_table(dataset: Dataset, row_scores: Array, ranked: Ranked) -> pl.DataFrame:
+    pairs, chosen = ranked.pairs, ranked.relations
+    ids, names = dataset.entities.ids, dataset.entities.names
+    head, tail = dataset.pairs.head[pairs], dataset.pairs.tail[pairs]
+    parts = [_evidence(dataset, row_scores, pairs[run], chosen[run]) for run in in_batches(dataset, pairs)]
+    evidence, document = parts[0] if len(parts) == 1 else map(pl.concat, zip(*parts, strict=True))
+    return pl.DataFrame(
+        {
+            "head": _gather(ids, head),
+            "relation": _gather(dataset.relations, chosen),
+            "tail": _gather(ids, tail),
+            "score": ranked.scores,
+            "head_name": _gather(names, head),
+            "tail_name": _gather(names, tail),
+            "evidence": evidence,
+            "document": document,
+            "new_entity": _new_entity(dataset.entities, head, tail),
+        }
+    )
+
+
+def _new_entity(entities: Entities, head: Array, tail: Array) -> pl.Series:
+    """Which side of each fact no table lists."""
+    sides, is_new = np.array([None, "head", "tail", "both"]), np.zeros(len(entities.ids), np.int8)
+    is_new[entities.of_kind("proposed")] = 1
+    return pl.Series(sides[is_new[head] + 2 * is_new[tail]].tolist(), dtype=pl.String)
+
+
+def _evidence(
+    dataset: Dataset, row_scores: Array, pairs: Array, chosen: Array
+) -> tuple[pl.Series, pl.Series]:
+    """For each fact a list of its best sentences, and the document of the first."""
+    rows, offsets = take_parts(dataset.pairs.offsets, pairs)
+    facts = owners_of(offsets)
+    support = row_scores[rows, chosen[facts]]
+    best = np.lexsort((-support, facts))[np.arange(len(rows)) - offsets[facts] < MAX_EVIDENCE]
+    sentences, sentence = dataset.sentences, dataset.rows.sentence[rows[best]]
+    spans = dataset.rows.text_spans[rows[best]]
+    evidence = pl.DataFrame(
+        {
+            "text": _gather(sentences.text, sentence),
+            "score": support[best],
+            "document": _gather(sentences.documents, sentences.document[sentence]),
+            "start": sentences.start[sentence],
+            **dict(zip(("head_start", "head_end", "tail_start", "tail_end"), spans.T, strict=True)),
+        }
+    )
+    starts = run_starts(facts[best])
+    documents = _gather(sentences.documents, sentences.document[sentence[starts]])
+    if evidence.is_empty():
+        return pl.Series(dtype=pl.List(pl.Struct(evidence.schema))), documents
+    lists = (
+        pl.struct(pl.all()).implode().list.slice(pl.lit(starts), pl.lit(np.diff(starts, append=len(best))))
+    )
+    return evidence.select_seq(lists).to_series(), documents
+
+
+def _gather(texts: Texts | list[str], indices: Array) -> pl.Series:
+    places = indices.tolist()
+    found = {place: texts[place] for place in set(places)}
+    return pl.Series(list(map(found.__getitem__, places)), dtype=pl.String)

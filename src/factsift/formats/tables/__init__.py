@@ -1,0 +1,1 @@
+"""CSV, spreadsheets and data frames, to cells under a known header."""

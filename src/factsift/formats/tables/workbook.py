@@ -1,0 +1,58 @@
+"""The sheets of a spreadsheet: .xlsx, .xls or .ods."""
+
+import io
+import zipfile
+import zlib
+from pathlib import Path
+
+import polars as pl
+lazy import fastexcel
+
+from factsift.core.errors import InputError
+from factsift.formats.files import OLD_OFFICE, ZIP, limit_unpacking
+from factsift.formats.tables.sheet_sizes import SheetSize, sheet_sizes
+
+WORKBOOKS = (ZIP, OLD_OFFICE)
+MAX_CELLS, FREE_CELLS, MAX_CELLS_PER_FILLED = 100_000_000, 4_000_000, 50
+"""The reader takes about 50 bytes for every cell up to the last filled row and column, even an empty one.
+So beyond `FREE_CELLS`, a workbook must have filled cells to show for them.
+"""
+
+
+def read_sheets(stream: io.BufferedReader, path: Path) -> dict[str, pl.DataFrame]:
+    """Each sheet that has cells, as text, from its first row."""
+    content = stream.read()
+    try:
+        if content.startswith(ZIP):
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                limit_unpacking(len(content), sum(member.file_size for member in archive.infolist()), path)
+                _refuse_vast(list(sheet_sizes(archive)), path)
+        book = fastexcel.read_excel(content)
+        sheets = {
+            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            for name in book.sheet_names
+        }
+    except (
+        fastexcel.FastExcelError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        ValueError,
+    ) as error:
+        raise InputError(
+            "this is a damaged spreadsheet, or an archive or Office file that is no .xlsx, .xls or .ods",
+            "Save the table as .xlsx or CSV",
+            source=path,
+        ) from error
+    return {name: sheet for name, sheet in sheets.items() if not sheet.is_empty()}
+
+
+def _refuse_vast(sizes: list[SheetSize], path: Path) -> None:
+    n_cells, n_filled = sum(size.n_cells for size in sizes), sum(size.n_filled for size in sizes)
+    if n_cells > min(MAX_CELLS, max(FREE_CELLS, MAX_CELLS_PER_FILLED * n_filled)):
+        corner = max(sizes, key=lambda size: size.n_cells).corner
+        problem = (
+            f"a sheet reaches to {corner}, so the workbook spans {n_cells:,} cells, with {n_filled:,} filled"
+        )
+        raise InputError(problem, "Delete the stray cells, or save the table as CSV", source=path)

@@ -1,0 +1,77 @@
+"""Tables to files, in the format that the file's name asks for."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from factsift.core.errors import OutputError
+from factsift.core.output.staging import output_file
+from factsift.formats.files import open_output
+from factsift.formats.folders import suffix_of
+from factsift.formats.rdf import RDF_SUFFIXES, load_pyoxigraph, write_triples
+
+# These hold every cell exactly. Any other name gets CSV, which is made safe for a spreadsheet.
+_EXACT: dict[str, Callable[..., object]] = {
+    ".jsonl": pl.DataFrame.write_ndjson,
+    ".ndjson": pl.DataFrame.write_ndjson,
+    ".json": pl.DataFrame.write_json,
+    ".parquet": pl.DataFrame.write_parquet,
+}
+_UNWRITTEN = (".xlsx", ".xls", ".ods", ".zip", ".xml", ".rdf", ".owl", ".jsonld", ".arrow", ".feather")
+_USE_A_TABLE = "Use .csv, .tsv, .jsonl or .parquet"
+
+
+def output_table(target: str | Path | None, *inputs: Any) -> AbstractContextManager[Path | None]:
+    """`output_file`, refusing at once a name that CSV would be a lie under."""
+    suffix = "" if target is None else suffix_of(Path(str(target)))
+    if suffix in _UNWRITTEN:
+        raise OutputError(f"{target}: factsift cannot write this format. {_USE_A_TABLE}, or .nt for facts.")
+    if suffix in RDF_SUFFIXES:
+        load_pyoxigraph()
+    return output_file(target, *inputs)
+
+
+def write_table(table: pl.DataFrame, path: Path) -> None:
+    suffix = suffix_of(path)
+    if suffix in RDF_SUFFIXES:
+        raise OutputError(f"{path.name}: only facts can be written as N-Triples. {_USE_A_TABLE}.")
+    with open_output(path) as file:
+        if suffix in _EXACT:
+            _EXACT[suffix](table, file)
+        else:
+            texts = (_formula_escaped(name) for name, kind in table.schema.items() if kind == pl.String)
+            table.with_columns(texts).write_csv(file, separator="\t" if suffix == ".tsv" else ",")
+
+
+def write_facts(facts: pl.DataFrame, path: Path) -> None:
+    """A CSV file has room for only the best sentence of each fact, and N-Triples for none."""
+    if suffix_of(path) in RDF_SUFFIXES:
+        with open_output(path) as file:
+            write_triples(facts.select("head", "relation", "tail").iter_rows(), file)
+        return
+    write_table(facts if suffix_of(path) in _EXACT else with_best_sentence(facts), path)
+
+
+def with_best_sentence(facts: pl.DataFrame) -> pl.DataFrame:
+    best = pl.col("evidence").list.first().struct
+    # A table with a NUL character, which text from a PDF can have, would not be read back.
+    one_line = best["text"].str.replace_all(r"\s*[\r\n\x00][\s\x00]*", " ")
+    return facts.with_columns(evidence=one_line, document=best["document"])
+
+
+def is_from_rdf(relations: list[str]) -> bool:
+    """Whether the relations, NA first, are a graph's own IRIs, so that its owner will want N-Triples."""
+    return find_spec("pyoxigraph") is not None and all(
+        name.startswith(("http://", "https://", "urn:")) for name in relations[1:]
+    )
+
+
+def _formula_escaped(name: str) -> pl.Expr:
+    """An apostrophe before a cell that a spreadsheet would run as a formula. A plain number is none."""
+    cell = pl.col(name)
+    runs = cell.str.contains(r"^(\s*[=+\-@]|[\t\r])") & ~cell.str.contains(r"^[+-][0-9]+(\.[0-9]+)?$")
+    return pl.when(runs).then("'" + cell).otherwise(cell).alias(name)

@@ -1,1 +1,0 @@
-"""An invented corpus and knowledge base."""

@@ -1,1 +1,0 @@
-"""Numba kernels on raw arrays. Those with a gradient have a plain torch twin in `factsift.nn`."""

@@ -1,0 +1,75 @@
+"""The entities of a whole corpus, from what each of its shards found."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from factsift.core.arrays import Array
+from factsift.core.records import Entities
+from factsift.mentions.lexicon import Lexicon
+from factsift.mentions.new_entities import NewEntities
+from factsift.mentions.types import Sighting, TypeGuesser
+
+
+class ShardEntities(NamedTuple):
+    """What one shard tells about entities, in its own numbers for the new ones. JSON can hold it."""
+
+    new_ids: list[str]
+    given: list[tuple[int, str, str, int]]  # entity, name, type, and how many given mentions have them
+    sightings: list[Sighting]
+
+
+class EntityMerger:
+    """A missing name or type is the commonest one among the given mentions."""
+
+    def __init__(self, lexicon: Lexicon, *, proposes: bool) -> None:
+        self._listed, self._register = lexicon.kb.entities, NewEntities(lexicon)
+        self._guesser = TypeGuesser(lexicon.has_types) if proposes else None
+        self._names: defaultdict[int, Counter[str]] = defaultdict(Counter)
+        self._types: defaultdict[int, Counter[str]] = defaultdict(Counter)
+
+    def add(self, findings: ShardEntities, entities: Array) -> Array:
+        """Take the next shard's findings. Returns its `entities` in the corpus's numbers."""
+        n_listed, new = self._register.n_listed, list(map(self._register.number, findings.new_ids))
+
+        def renumbered(entity: int) -> int:
+            return entity if entity < n_listed else new[entity - n_listed]
+
+        for entity, name, type_, n in findings.given:
+            self._names[renumbered(entity)][name] += n
+            if type_:
+                self._types[renumbered(entity)][type_] += n
+        if self._guesser:
+            self._guesser.add((renumbered(entity), *rest) for entity, *rest in findings.sightings)  # type: ignore[misc]
+        entities, is_new = entities.copy(), entities >= n_listed
+        entities[is_new] = np.array(new, np.int32)[entities[is_new] - n_listed]
+        return entities
+
+    def entities(self) -> Entities:
+        listed, new = self._listed, self._register.new_ids
+        entities = listed
+        if new or self._names:
+            ids, names, types = listed.ids + new, listed.names + new, listed.types + [""] * len(new)
+            aliased = {entity for entity, _ in listed.aliases}
+            for entity, seen in self._names.items():
+                if names[entity] == ids[entity] and entity not in aliased and ids[entity] not in seen:
+                    names[entity] = max(seen, key=lambda name: (seen[name], len(name)))
+            for entity, seen in self._types.items():
+                types[entity] = types[entity] or seen.most_common(1)[0][0]
+            proposed = [entity for entity in range(len(listed.ids), len(ids)) if entity not in self._names]
+            entities = replace(
+                listed, ids=ids, names=names, types=types, kinds=dict.fromkeys(proposed, "proposed")
+            )
+        return self._guesser.typed(entities) if self._guesser else entities
+
+
+def without_unused(entities: Entities, is_used: Array) -> tuple[Entities, Array]:
+    """Leave out the proposed entities that are not used. Returns each old entity's new number too."""
+    if not (proposed := entities.of_kind("proposed")):
+        return entities, np.arange(len(is_used), dtype=np.int32)
+    keep = np.ones(len(entities.ids), bool)
+    keep[proposed] = is_used[proposed]
+    numbers = np.cumsum(keep, dtype=np.int32) - 1
+    return entities if keep.all() else entities.take(np.flatnonzero(keep)), numbers

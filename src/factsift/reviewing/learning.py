@@ -1,0 +1,98 @@
+"""Verdicts as trusted labels."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from factsift.core.arrays import Array
+from factsift.core.records import Dataset
+from factsift.reviewing.verdicts import KeyIndex, Verdict, read_verdicts
+
+
+def apply_verdicts(
+    dataset: Dataset, given: Sequence[Verdict], remembered: Sequence[Verdict] = ()
+) -> tuple[Dataset, list[Verdict]]:
+    """The dataset with each `yes` among its facts and no `no`, and the verdicts to remember.
+
+    A `given` yes or no overrules one `remembered` from an earlier run. Those may be about other entities.
+    """
+    if not given and not remembered:
+        return dataset, []
+    key_index = KeyIndex(dataset.entities.ids, dataset.relations[1:])
+    kept = {verdict.key: verdict for verdict in remembered}
+    for verdict in given:
+        if (found := key_index.find(verdict)) is None:
+            raise verdict.error(
+                "has an entity or a relation that this run does not have",
+                "Correct the row, or remove it",
+            )
+        if found.verdict != "unsure":
+            kept[found.key] = found
+    usable = [found for verdict in kept.values() if (found := key_index.find(verdict))]
+    numbered = _numbered(dataset, usable)
+    accepted, rejected = (numbered[numbered[:, 3] == truth, :3] for truth in (1, 0))
+    is_known, is_rejected = _among(accepted, dataset.facts), _among(dataset.facts, rejected)
+
+    tally, n_unsure = dataset.tally, sum(verdict.verdict == "unsure" for verdict in given)
+    tally.count("verdicts learned from", len(usable))
+    if n_earlier := len(kept.keys() - {verdict.key for verdict in given}):
+        tally.count("verdicts remembered from earlier runs", n_earlier)
+    tally.count("new facts accepted as known", int(np.sum(~is_known)))
+    tally.drop("known facts that were rejected", int(is_rejected.sum()))
+    tally.drop("new facts that were rejected", len(rejected) - int(is_rejected.sum()))
+    tally.drop("verdicts that are unsure", n_unsure)
+    tally.drop("remembered verdicts on entities or relations that are not here", len(kept) - len(usable))
+    # With its own place as its relation, each verdict that is found says which it is.
+    tagged = np.column_stack([numbered[:, 0], np.arange(len(numbered)), numbered[:, 2]])
+    located = dataset.locate(tagged)[:, 1]
+    apart = [usable[at] for at in np.setdiff1d(np.arange(len(usable)), located)]
+    places = [verdict.origin.place(verdict.line) for verdict in apart]
+    tally.drop("verdicts on pairs that share no sentence", len(apart), examples=places)
+
+    facts = np.concatenate([dataset.facts[~is_rejected], accepted[~is_known]])
+    return replace(dataset, facts=facts, verdicts=numbered), list(kept.values())
+
+
+def read_rejections(run: Path) -> list[Verdict]:
+    """The noes in a run's folder: those that it has learned from, and those in its review files."""
+    sheets = [file for file in run.glob("review*.csv") if re.fullmatch(r"review(-\d+)?", file.stem)]
+    sheets.sort(key=lambda sheet: (len(sheet.name), sheet.name))
+    # What was learned overrules the sheets of earlier runs. The last sheet is this run's, and is newer.
+    files = [*sheets[:-1], *run.glob("learned.csv"), *sheets[-1:]]
+    latest = {
+        verdict.key: verdict
+        for file in files
+        for verdict in read_verdicts(file, may_be_empty=True)
+        if verdict.verdict != "unsure"
+    }
+    return [verdict for verdict in latest.values() if verdict.verdict == "no"]
+
+
+def with_rejections(dataset: Dataset, rejected: Sequence[Verdict]) -> Dataset:
+    """The dataset with those of these verdicts that are about its entities and relations."""
+    if not rejected:
+        return dataset
+    key_index = KeyIndex(dataset.entities.ids, dataset.relations[1:])
+    usable = [found for verdict in rejected if (found := key_index.find(verdict))]
+    dataset.tally.count("rejected facts that stay out", len(usable))
+    return replace(dataset, verdicts=_numbered(dataset, usable))
+
+
+def _numbered(dataset: Dataset, verdicts: Sequence[Verdict]) -> Array:
+    entities = {id_: number for number, id_ in enumerate(dataset.entities.ids)}
+    rows = [
+        (entities[head], dataset.relations.index(relation), entities[tail], verdict.verdict == "yes")
+        for verdict in verdicts
+        for head, relation, tail in [verdict.fact]
+    ]
+    return np.array(rows, np.int32).reshape(-1, 4)
+
+
+def _among(rows: Array, others: Array) -> Array:
+    """Which of `rows` are also rows of `others`."""
+    own, other = (pl.DataFrame(list(part.astype(np.int32).T)).to_struct() for part in (rows, others))
+    return own.is_in(other.implode()).to_numpy()

@@ -1,0 +1,1 @@
+"""All that learns or scores, and the saved model."""

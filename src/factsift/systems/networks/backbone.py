@@ -1,0 +1,76 @@
+"""A Hugging Face encoder: fetched by name or folder, rebuilt from a saved model, and run over sentences."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from factsift.core.arrays import longest_first
+from factsift.core.errors import SettingsError
+from factsift.core.model_hub import loading, model_folder, quiet_transformers
+from factsift.systems.batching.pieces import Backbone, Pieces
+from factsift.systems.kernels.simd import HAS_BFLOAT16
+from factsift.systems.networks.tensors import to_device_of
+
+# Padded pieces in one call. On a CPU padding costs as much as text, and on a GPU each call does.
+_CALL_SIZES = {"cpu": 1024, "cuda": 65_536}
+
+
+@lru_cache(maxsize=1)
+def fetch_backbone(name: str) -> tuple[Backbone, dict[str, Tensor]]:
+    """The encoder's description and its weights. Neither code nor a pickle from the hub is ever run."""
+    fix = "Give a folder, or the name of an encoder with safetensors weights on the Hugging Face hub"
+    with (
+        quiet_transformers("A transformer") as library,
+        loading(f"The backbone {name!r}", fix),
+        torch.random.fork_rng(devices=[]),
+    ):
+        torch.default_generator.manual_seed(0)  # for layers that the file lacks, such as a pooler
+        folder = model_folder(name)
+        tokenizer = library.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        model = library.AutoModel.from_pretrained(
+            folder, trust_remote_code=False, use_safetensors=True, dtype=torch.float32
+        )
+        description = tokenizer.backend_tokenizer.to_str()
+    if getattr(model.config, "is_encoder_decoder", False):
+        raise SettingsError(f"The backbone {name!r} has a decoder. Give an encoder alone, such as a BERT.")
+    # Some models keep two positions for padding.
+    n_positions = getattr(model.config, "max_position_embeddings", 514) - 2
+    config = {key: value for key, value in model.config.to_dict().items() if not key.startswith("_")}
+    return Backbone(config, description, min(tokenizer.model_max_length, n_positions)), model.state_dict()
+
+
+def build_backbone(backbone: Backbone) -> Any:
+    """With random weights."""
+    # These entries can name code to fetch, and a saved model is only data.
+    config = {key: value for key, value in backbone.config.items() if "implementation" not in key}
+    config.pop("auto_map", None)
+    with quiet_transformers("A transformer") as library:
+        # On sentences, the fused attention's backward pass is several times slower on a CPU.
+        model = library.AutoModel.from_config(
+            library.AutoConfig.for_model(**config), dtype=torch.float32, attn_implementation="eager"
+        )
+    model.get_input_embeddings().requires_grad_(False)  # most of the weights, and mostly unseen in a batch
+    return model
+
+
+def read_pieces(model: Any, pieces: Pieces, embedded: Tensor, training: bool) -> Tensor:
+    """`(n_pieces, width)`: the last layer's states, from the pieces' `embedded` input vectors."""
+    sizes, kind = np.diff(pieces.offsets), embedded.device.type
+    # Scoring stays in float32: in bfloat16 a score would depend a little on the batch.
+    use_bfloat16 = training and (HAS_BFLOAT16 if kind == "cpu" else torch.cuda.is_bf16_supported())
+    # Few distinct shapes, since torch compiles and keeps a kernel for each.
+    lengths = np.minimum(-(-sizes // 8) * 8, sizes.max())
+    states, where, n_done = [], np.empty(len(embedded), np.int64), 0
+    with torch.autocast(kind, torch.bfloat16, enabled=use_bfloat16):
+        for group in longest_first(lengths, _CALL_SIZES[kind]):
+            steps = np.arange(lengths[group[0]])
+            is_piece = steps < sizes[group, None]
+            places = (pieces.offsets[group, None] + steps) * is_piece
+            inputs, mask = embedded[to_device_of(places, embedded)], to_device_of(is_piece, embedded)
+            states.append(model(inputs_embeds=inputs, attention_mask=mask).last_hidden_state.flatten(0, 1))
+            where[places[is_piece]] = n_done + np.flatnonzero(is_piece)
+            n_done += is_piece.size
+    return torch.cat(states).index_select(0, to_device_of(where, embedded)).float()

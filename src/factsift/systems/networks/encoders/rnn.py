@@ -1,0 +1,77 @@
+"""The bidirectional recurrent encoders."""
+
+from typing import ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import PackedSequence
+
+from factsift.systems.batching.batch import Batch, InputTables
+from factsift.systems.kernels.simd import HAS_BFLOAT16
+from factsift.systems.networks.encoders.base import Encoder
+from factsift.systems.networks.encoders.recurrence import Schedule, run_both_ways
+from factsift.systems.networks.encoders.word_attention import attention_pool, attention_weights
+from factsift.systems.networks.segments import Segments
+from factsift.systems.networks.tensors import has_kernels, to_device_of
+from factsift.systems.settings import Settings
+
+
+class RecurrentEncoder(Encoder):
+    """The two directions' states are added (Yang, Eq. 5), then pooled by word attention.
+
+    The paper names no pooling for the system without word attention. Ours is the largest value of each
+    unit, which is a far stronger baseline than the mean.
+    """
+
+    # The input side learns slowly at a low rate, and the recurrent matrices turn unstable at a high one.
+    defaults = Settings(learning_rate=0.01, recurrent_rate_share=0.15)
+    cell: ClassVar[type[nn.GRU | nn.LSTM]]
+
+    def __init__(self, settings: Settings, input_tables: InputTables, *, word_attention: bool) -> None:
+        super().__init__(settings)
+        self.width = settings.hidden_width
+        self.rnn = self.cell(self.token_width, self.width, bidirectional=True)
+        for by_input, _, input_bias, _ in self.rnn.all_weights:
+            # torch scales these by the hidden width, which leaves the input too faint to learn from quickly.
+            nn.init.normal_(by_input, std=self.token_width**-0.5)
+            # The second gate of either cell keeps the state. It starts open, so that gradients reach far.
+            input_bias.data[self.width : 2 * self.width] += 1
+        self.query = nn.Parameter(torch.zeros(self.width)) if word_attention else None
+
+    def forward(self, batch: Batch, words: Tensor) -> Tensor:
+        states = self._states(batch, words)
+        if self.query is None:
+            return Segments(batch.offsets, states).max(states)[:, : self.width]
+        return attention_pool(states, batch.offsets, self.query)
+
+    def word_weights(self, batch: Batch, words: Tensor) -> Tensor | None:
+        if self.query is None:
+            return None
+        return attention_weights(self._states(batch, words), batch.offsets, self.query)
+
+    def _states(self, batch: Batch, words: Tensor) -> Tensor:
+        tokens, schedule = self.tokens(batch, words), Schedule.of(batch.offsets)
+        if has_kernels(tokens):
+            # Scoring stays in float32: in bfloat16 a score would depend a little on the batch.
+            use_bfloat16 = self.training and HAS_BFLOAT16
+            return run_both_ways(
+                self.rnn, tokens, schedule, torch.bfloat16 if use_bfloat16 else torch.float32
+            )
+        order = schedule.places[0]
+        packed = PackedSequence(tokens[to_device_of(order, tokens)], torch.from_numpy(schedule.sizes))
+        states = self.rnn(packed)[0].data
+        return (states[:, : self.width] + states[:, self.width :])[to_device_of(np.argsort(order), tokens)]
+
+
+class BiGRUEncoder(RecurrentEncoder):
+    """The GRU in torch's form, which cuDNN runs: the reset gate acts after the recurrent matrix.
+
+    In Yang's Eq. 4 it acts before.
+    """
+
+    cell = nn.GRU
+
+
+class BLSTMEncoder(RecurrentEncoder):
+    cell = nn.LSTM

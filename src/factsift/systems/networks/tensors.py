@@ -1,0 +1,36 @@
+"""Between torch's tensors and the arrays that kernels and batches have."""
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+from factsift.core.arrays import Array
+from factsift.systems.kernels.simd import HAS_BFLOAT16
+
+
+def has_kernels(tensor: Tensor) -> bool:
+    """Kernels serve float32 on the CPU. Everything else goes to their plain torch twins."""
+    return tensor.is_cpu and tensor.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+
+
+def kernel_array(tensor: Tensor) -> Array:
+    """The tensor's memory, for a kernel. numpy has no bfloat16, so that goes as its bits."""
+    tensor = (tensor.detach() if tensor.requires_grad else tensor).contiguous()
+    return (tensor.view(torch.int16) if tensor.dtype == torch.bfloat16 else tensor).numpy()
+
+
+def to_device_of(array: Array, tensor: Tensor) -> Tensor:
+    """The array as a tensor on the other tensor's device."""
+    return torch.from_numpy(array).to(tensor.device)
+
+
+_LARGE = 5_000_000  # multiplications. Below that, converting costs what it saves
+_STEP = 32  # torch builds and keeps a routine for each shape, so sizes are rounded up to this
+
+
+def product(inputs: Tensor, weight: Tensor, *, training: bool) -> Tensor:
+    """`inputs @ weight.T`. Scoring stays in float32, or a score would depend a little on the batch."""
+    if not (training and HAS_BFLOAT16 and has_kernels(inputs) and len(inputs) * weight.numel() >= _LARGE):
+        return inputs @ weight.T
+    rounded = pad(inputs.bfloat16(), (0, 0, 0, -len(inputs) % _STEP))
+    return (rounded @ weight.bfloat16().T)[: len(inputs)].float()
