@@ -33,7 +33,7 @@ def test_documents_that_are_searched_together_stay_apart():
         [],
         [(11, 18, 1, "name")],
         [],
-        [(0, 7, 1)],
+        [(0, 7, 1, "name")],
         [(2, 11, 0, "name")],
     ]
 

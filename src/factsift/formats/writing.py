@@ -1,5 +1,6 @@
 """Tables to files, in the format that the file's name asks for."""
 
+import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from importlib.util import find_spec
@@ -22,6 +23,7 @@ _EXACT: dict[str, Callable[..., object]] = {
     ".parquet": pl.DataFrame.write_parquet,
 }
 _UNWRITTEN = (".xlsx", ".xls", ".ods", ".zip", ".xml", ".rdf", ".owl", ".jsonld", ".arrow", ".feather")
+_ESCAPE = re.compile(r"^'(?=\s*[=+\-@])")
 _USE_A_TABLE = "Use .csv, .tsv, .jsonl or .parquet"
 
 
@@ -68,6 +70,11 @@ def is_from_rdf(relations: list[str]) -> bool:
     return find_spec("pyoxigraph") is not None and all(
         name.startswith(("http://", "https://", "urn:")) for name in relations[1:]
     )
+
+
+def unescape_formula(cell: str) -> str:
+    """A cell of one of our own tables, without the apostrophe that kept it from running."""
+    return _ESCAPE.sub("", cell)
 
 
 def _formula_escaped(name: str) -> pl.Expr:
