@@ -1,12 +1,12 @@
 """How verdicts are spelt, and which rows of a table that has them are facts."""
 
-import re
 from dataclasses import replace
 
 import polars as pl
 
 from factsift.core.tally import Tally
 from factsift.formats.tables.reading import Table
+from factsift.formats.writing import unescape_formula
 
 VERDICT_COLUMN = {"verdict": ["verdicts", "judgement", "judgment", "answer"]}
 VERDICT_SPELLINGS = {
@@ -14,7 +14,6 @@ VERDICT_SPELLINGS = {
     for verdict, others in {"yes": "y true 1", "no": "n false 0", "unsure": "u ?"}.items()
     for spelling in (verdict, *others.split())
 }
-FORMULA_GUARD = re.compile(r"^'(?=\s*[=+\-@])")  # what keeps a cell from running as a formula
 
 _REASONS = {
     "no": "facts whose verdict is no",
@@ -30,7 +29,7 @@ def split_by_verdict(table: Table, tally: Tally) -> tuple[Table, list[str]]:
         return table, []
     accepted, entities = [], list[str]()
     for line, *cells, word in table.frame.iter_rows():
-        head, relation, tail = (FORMULA_GUARD.sub("", cell) for cell in cells)
+        head, relation, tail = map(unescape_formula, cells)
         verdict = VERDICT_SPELLINGS.get(word.lower()) if word else ""
         if verdict is None:
             problem = f"the verdict is {word[:40]!r}"

@@ -12,9 +12,9 @@ from factsift.core.errors import InputError
 from factsift.formats.items import Origin
 from factsift.formats.tables.header import Header
 from factsift.formats.tables.reading import Table, read_table
-from factsift.formats.writing import write_facts, write_table
+from factsift.formats.writing import unescape_formula, write_facts, write_table
 from factsift.kb.headers import FACTS
-from factsift.kb.verdict_column import FORMULA_GUARD, VERDICT_COLUMN, VERDICT_SPELLINGS
+from factsift.kb.verdict_column import VERDICT_COLUMN, VERDICT_SPELLINGS
 from factsift.reviewing.keys import codes_in, entity_code, key_of, keys_of, relation_code
 
 
@@ -109,7 +109,7 @@ def _read(source: Any, encoding: str) -> Table:
 
 
 def _parse(cells: list[str], origin: Origin, line: int) -> Verdict:
-    key, head, relation, tail, word = (FORMULA_GUARD.sub("", cell) for cell in cells)
+    key, head, relation, tail, word = map(unescape_formula, cells)
     if word.lower() not in VERDICT_SPELLINGS:
         raise origin.error(f"the verdict is {word[:40]!r}", "Write yes, no or unsure", line)
     if key and not _KEY.fullmatch(key.lower()):

@@ -17,7 +17,7 @@ def offline(monkeypatch):
     def refuse(*arguments, **options):
         raise ConnectionError
 
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", refuse)
+    monkeypatch.setattr("factsift.core.model_hub.model_folder", refuse)
     pretrained.fetch_pretrained.cache_clear()
     yield
     pretrained.fetch_pretrained.cache_clear()
