@@ -51,6 +51,8 @@ class EntailmentModel:
             return model_folder(self.source, self.revision)
 
     def __call__(self, questions: Sequence[Question]) -> Array:
+        if not questions:
+            return np.empty(0, np.float32)
         with _LOADING:
             reader = _load(self, json.dumps(self.identity))
         return reader(questions)
@@ -70,7 +72,7 @@ def _load(model: EntailmentModel, identity: str) -> Callable[[Sequence[Question]
     with loading(f"The checker {model.name!r}", _FIX):
         config = json.loads((folder / "config.json").read_bytes())
         label, bits = _entailment_label(config, model.name), weight_bits(device)
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
         is_fast = is_plain_deberta(config) and (folder / "model.safetensors").is_file()
         network = Deberta(folder, config, device, bits) if is_fast else _AnyClassifier(folder, device)
     tokenizer.no_padding()
