@@ -114,3 +114,11 @@ def build():
         return network.eval(), network.packer(dataset)
 
     return build
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_checker():
+    """A real one would take most of the suite's time, so the tests of the check ask for theirs."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FACTSIFT_CHECKER", "none")
+        yield

@@ -12,6 +12,7 @@ from factsift.core.errors import (
 from factsift.core.progress import show_progress
 lazy from factsift.api.align import align
 lazy from factsift.api.calibrate import calibrate
+lazy from factsift.api.check import check
 lazy from factsift.api.compare import compare
 lazy from factsift.api.demo import demo
 lazy from factsift.api.inspect import inspect
@@ -33,6 +34,7 @@ __all__ = [
     "TrainingError",
     "align",
     "calibrate",
+    "check",
     "compare",
     "demo",
     "evaluate",

@@ -59,7 +59,7 @@ def test_evidence_is_the_three_best_sentences_for_the_relation():
     dataset = fs.align([f"Ada met Bo in May {day}." for day in range(1, 5)], [("Ada", "met", "Bo")])
     rows = np.zeros((8, 2), np.float32)
     rows[:, 1] = [[0.2, 0.9, 0.1, 0.4][sentence] for sentence in dataset.rows.sentence]
-    facts = facts_table(dataset, rows, Ranked(np.array([1]), np.array([1]), np.ones(1)))
+    facts = facts_table(dataset, rows, Ranked.unchecked(np.array([1]), np.array([1]), np.ones(1)))
     assert [evidence["text"][-2] for evidence in facts["evidence"][0]] == ["2", "4", "1"]
 
 

@@ -29,13 +29,16 @@ from factsift.evaluation.labelled_data import (
     bags_to_judge,
     warn_of_overlap,
 )
+from factsift.facts.advice import advice_on
 from factsift.facts.candidates import Listing
-from factsift.facts.listing import advice_on, list_facts
+from factsift.facts.listing import Lister
 from factsift.formats.writing import output_table, write_facts, write_table
+from factsift.kb.schema import read_schema
 from factsift.reviewing.learning import read_rejections, with_rejections
 from factsift.reviewing.verdicts import Verdict
 from factsift.systems.attention import AttentionView, find_pair, view_attention
 from factsift.systems.batching.known_facts import KnownFacts
+from factsift.systems.checking.choice import CheckerChoice
 from factsift.systems.networks.cascade import Cascade
 from factsift.systems.networks.network import Network
 from factsift.systems.prediction import predict_relations
@@ -51,6 +54,7 @@ class Model(StoredModel):
     """A trained system, complete in itself. `factsift.train`, `run` and `load` give one."""
 
     rejected: Sequence[Verdict] = ()  # in the run that it comes from. Never stored with the model
+    device: str = "cpu"
 
     def __repr__(self) -> str:
         return (
@@ -78,6 +82,10 @@ class Model(StoredModel):
         """Find facts in a corpus. Those of `kb` are left out, and `entities` adds to the model's names."""
         require_known(options, ExtractOptions)
         listing, text = Listing(**part_of(options, ListOptions)), part_of(options, TextOptions)
+        schema = read_schema(
+            options.get("schema"), text.get("table_encoding") or text.get("encoding", "utf-8")
+        )
+        choice = CheckerChoice.of(options.get("checker"), choose_device(self.device))
         if (tagger := self.training.get("tagger")) and not text.get("tagger"):
             warn(
                 f"The model was trained with the tagger {tagger}, which is not in use. Give it with --tagger."
@@ -97,10 +105,11 @@ class Model(StoredModel):
             scorer = (
                 self.scorer if kb is None else with_graph(self.scorer, _graph_of(dataset, self.relations))
             )
-            facts = list_facts(self, dataset, score_dataset(scorer, dataset, job), listing)
+            lister = Lister.start(self, dataset, score_dataset(scorer, dataset, job), schema, choice, job)
+            facts = lister.facts(listing)
             if file:
                 write_facts(facts, file)
-        return Extraction(facts, advice_on(dataset, len(facts), self.threshold, listing), dataset.tally)
+        return Extraction(facts, advice_on(lister, len(facts), listing), dataset.tally)
 
     @cached_property
     def _known_entities(self) -> ModelEntities:
@@ -169,7 +178,7 @@ def load(model: str | Path, *, device: str = "cpu") -> Model:
     recover(folder)
     is_run = not (folder / MODEL_FILES[0]).is_file() and (folder / "model").is_dir()
     with local_folder(folder / "model" if is_run else folder) as here:
-        loaded = Model(**read_model(here))
+        loaded = Model(**read_model(here), device=device)
     loaded.move_to(place)
     if not is_run:
         return loaded

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TypedDict, cast
 
+from factsift.core.paths import Source
 from factsift.dataset.from_records import RecordOptions
 from factsift.dataset.sources import TextOptions
+from factsift.systems.checking.checker import Checker
 from factsift.systems.training.recipe import Config
 
 
@@ -21,9 +23,21 @@ class RecipeOptions(TypedDict, total=False):
     epochs: int | None
 
 
-class ExtractOptions(TextOptions, ListOptions, total=False):
+class ReadingOptions(TextOptions, total=False):
+    """Those of every verb that reads a corpus and checks facts against it."""
+
+    schema: Source | None
+    checker: str | Path | Checker | None
     threads: int | None
     scheduler: str | None  # the address of a Dask cluster
+
+
+class ExtractOptions(ReadingOptions, ListOptions):
+    pass
+
+
+class CheckOptions(ReadingOptions, RecordOptions, total=False):
+    device: str
 
 
 class RunOptions(ExtractOptions, RecipeOptions, total=False):

@@ -22,13 +22,18 @@ from factsift.core.work.job import Job, start_job
 from factsift.dataset.align import require_matches
 from factsift.dataset.sources import TextOptions, align_sources
 from factsift.dataset.statistics import advice_on_relations
-from factsift.evaluation.known_facts import rank_known_facts
-from factsift.evaluation.ranking import Curve
+from factsift.evaluation.known_facts import rank_by_relation
+from factsift.evaluation.ranking import RankMetrics
+from factsift.facts.advice import advice_on
 from factsift.facts.candidates import Listing
-from factsift.facts.listing import advice_on, list_doubts, list_facts
+from factsift.facts.cuts import with_thresholds
+from factsift.facts.listing import Lister
+from factsift.kb.relations import relations_of
+from factsift.kb.schema import read_schema
 from factsift.reviewing.learning import apply_verdicts
 from factsift.reviewing.verdicts import read_verdicts
 from factsift.systems.batching.known_facts import KnownFacts
+from factsift.systems.checking.choice import CheckerChoice
 from factsift.systems.scoring import score_dataset
 from factsift.systems.training.data import sample_for
 from factsift.systems.training.folds import train_folds, with_graph
@@ -62,6 +67,10 @@ def run(
     device, text = choose_device(options.get("device", "cpu")), part_of(options, TextOptions)
     encoding = text.get("table_encoding") or text.get("encoding", "utf-8")
     given = [] if verdicts is None else read_verdicts(verdicts, encoding)
+    schema, choice = (
+        read_schema(options.get("schema"), encoding),
+        CheckerChoice.of(options.get("checker"), device),
+    )
     if entities is None and text.get("names") is None:
         text["names"] = "proposed"
     with (
@@ -72,11 +81,12 @@ def run(
         dataset = align_sources(corpus, kb, entities, job, **text)
         require_matches(dataset)
         dataset, learned = apply_verdicts(dataset, given, read_learned(out))
-        model, scores, curve = _train_and_score(recipe, device, dataset, job, text.get("tagger"))
-        model = replace(model, rejected=[verdict for verdict in learned if verdict.verdict == "no"])
-        facts, doubts = list_facts(model, dataset, scores, listing), list_doubts(model, dataset, scores)
-        metrics = run_metrics(model, dataset, scores, curve, facts, doubts, time.perf_counter() - start)
-        advice = advice_on(dataset, len(facts), model.threshold, listing) + advice_on_relations(dataset)
+        model, scores, rankings = _train_and_score(recipe, device, dataset, job, text.get("tagger"))
+        lister = Lister.start(model, dataset, scores, schema, choice, job)
+        facts, doubts = lister.facts(listing), lister.doubts()
+        model = replace(lister.finished(model), rejected=[each for each in learned if each.verdict == "no"])
+        metrics = run_metrics(model, dataset, rankings, facts, doubts, time.perf_counter() - start)
+        advice = advice_on(lister, len(facts), listing) + advice_on_relations(dataset)
         result = Run(facts, advice, doubts, metrics, model, dataset, learned)
         if stage and out is not None:
             write_run(result, stage, as_path(out))
@@ -85,21 +95,23 @@ def run(
 
 def _train_and_score(
     recipe: Recipe, device: torch.device, dataset: Dataset, job: Job, tagger: str | None
-) -> tuple[Model, Scores, Curve]:
+) -> tuple[Model, Scores, list[RankMetrics]]:
     """Every pair is scored by a fold that never trained on it, so the known facts serve as the dev set."""
     sample = sample_for(recipe, dataset, dataset.tally)
     scorer = train_folds(resuming_trainer(recipe, device, job, sample), sample)
     scorer = with_graph(scorer, KnownFacts.of(dataset))
     scores = score_dataset(scorer, dataset, job)
-    dev = rank_known_facts(scores.pairs[:, 1:], dataset.labels - [0, 1])
+    rankings = rank_by_relation(scores.pairs, dataset.labels)
     model = Model(
         system=recipe.system,
+        device=str(device),
         scorer=scorer,
         entities=dataset.entities,
-        threshold=dev.best_threshold,
+        threshold=rankings[0].best_threshold,
         trained_pairs=np.empty(0, np.int64),
-        training={"settings": recipe.describe(), "dev": dev.as_dict()},
+        training={"settings": recipe.describe(), "dev": rankings[0].as_dict()},
+        schema=with_thresholds(relations_of(dataset), rankings),
     )
     if tagger:
         model.training["tagger"] = without_folder(tagger)
-    return model, scores, dev.curve
+    return model, scores, rankings

@@ -44,7 +44,8 @@ def read_results(folder: Path) -> tuple[pl.DataFrame, pl.DataFrame, RunMetrics]:
     with reading(metrics):
         figures = json.loads(metrics.read_bytes())
     known = _read_facts(doubts)
-    no_facts = known.with_columns(new_entity=pl.lit(None, pl.String)).clear()
+    place = known.get_column_index("document") + 1
+    no_facts = known.clear().insert_column(place, pl.Series("new_entity", dtype=pl.String))
     new, review = _read_facts(facts) if facts.stat().st_size else no_facts, figures["review"]
     # factsift's own files need not belong together: `extract` may have written one, or an earlier run.
     if name_of_run(new, known, review["facts"] + review["doubts"]) != review["run"]:
@@ -74,4 +75,7 @@ def _read_facts(path: Path) -> pl.DataFrame:
     with reading(path):
         content = path.read_bytes()
     # As bytes, since polars would take a path with brackets in it for a pattern.
-    return pl.read_ndjson(content, infer_schema_length=None).cast({"score": pl.Float32})
+    facts = pl.read_ndjson(content, infer_schema_length=None)
+    # A run from before the check has no such column, and an unchecked one no value to show its type.
+    stated = pl.col("stated") if "stated" in facts.columns else pl.lit(None)
+    return facts.with_columns(pl.col("score").cast(pl.Float32), stated=stated.cast(pl.Float32))

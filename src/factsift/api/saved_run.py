@@ -10,16 +10,15 @@ import polars as pl
 from factsift.api.fact_lists import FactList
 from factsift.api.model import Model
 from factsift.api.run_folder import LEARNED, RESULT_FILES, SHEET, read_learned, write_results
-from factsift.core.arrays import Array
 from factsift.core.output.ownership import unused_name
 from factsift.core.output.staging import staged_folder
 from factsift.core.paths import as_path
-from factsift.core.records import Dataset, Scores
+from factsift.core.records import Dataset
 from factsift.dataset.statistics import relation_table
 from factsift.dataset.store import DATASET_FILES, save_dataset
-from factsift.evaluation.known_facts import rank_known_facts
-from factsift.evaluation.ranking import Curve
-from factsift.formats.writing import is_from_rdf, write_facts
+from factsift.evaluation.ranking import RankMetrics
+from factsift.formats.writing import is_from_rdf, write_facts, write_table
+from factsift.kb.schema import schema_table
 from factsift.reviewing.metrics import RelationFigures, RunMetrics
 from factsift.reviewing.sampling import draw_review
 from factsift.reviewing.verdicts import Verdict, write_doubts, write_sheet, write_verdicts
@@ -29,6 +28,7 @@ from factsift.systems.storage import MODEL_FILES, StoredModel, write_model
 RUN_FILES = (
     *RESULT_FILES,
     "facts.nt",
+    "schema.csv",
     "doubts.csv",
     "doubts.jsonl",
     *(f"model/{name}" for name in MODEL_FILES),
@@ -67,6 +67,7 @@ def write_run(result: Run, stage: Path, out: Path) -> None:
         write_facts(result.facts, stage / "facts.nt")
     write_doubts(result.doubts, stage / "doubts.csv")
     write_facts(result.doubts, stage / "doubts.jsonl")
+    write_table(schema_table(result.model.schema[1:]), stage / "schema.csv")
     write_model(result.model, stage / "model")
     save_dataset(result.dataset, stage / "dataset")
     if result.learned:
@@ -79,8 +80,7 @@ _RELATION_CURVE_POINTS = 20
 def run_metrics(
     model: StoredModel,
     dataset: Dataset,
-    scores: Scores,
-    curve: Curve,
+    rankings: list[RankMetrics],
     facts: pl.DataFrame,
     doubts: pl.DataFrame,
     seconds: float,
@@ -88,24 +88,26 @@ def run_metrics(
     tally, seed = dataset.tally, int(model.training["settings"]["seed"])
     return {
         "system": model.system,
+        "checker": model.checker,
         "new_facts": len(facts),
         "counts": dict(tally.counts),
         "dropped": dict(tally.dropped),
         "examples": dict(tally.examples),
         **model.training,
-        "relations": _relation_figures(dataset, scores.pairs, facts),
-        "curve": asdict(curve),
+        "relations": _relation_figures(model, dataset, rankings, facts),
+        "curve": asdict(rankings[0].curve),
         "review": draw_review(facts, doubts, seed),
         "seconds": round(seconds, 1),
     }
 
 
-def _relation_figures(dataset: Dataset, scores: Array, facts: pl.DataFrame) -> list[RelationFigures]:
+def _relation_figures(
+    model: StoredModel, dataset: Dataset, rankings: list[RankMetrics], facts: pl.DataFrame
+) -> list[RelationFigures]:
     n_new = dict(facts["relation"].value_counts().iter_rows())
     figures = cast(list[RelationFigures], relation_table(dataset).to_dicts())
-    for relation, figure in enumerate(figures, 1):
-        known = dataset.labels[dataset.labels[:, 1] == relation] * [1, 0]
-        ranking = rank_known_facts(scores[:, relation : relation + 1], known)
+    for relation, ranking, figure in zip(model.schema[1:], rankings[1:], figures, strict=True):
+        figure["wordings"] = list(relation.wordings) if model.checker else []
         n_points = len(ranking.curve.recall)
         points = np.linspace(0, n_points - 1, min(n_points, _RELATION_CURVE_POINTS), dtype=int)
         figure["auc"] = ranking.auc if figure["matched"] else None

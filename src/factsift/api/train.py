@@ -68,6 +68,7 @@ def train_model(trainer: Trainer, training: Dataset, dev: Dataset | None) -> Mod
         warn(f"Too few facts to hold any out, so no dev figures, and a threshold of {threshold}.")
     return Model(
         system=recipe.system,
+        device=str(trainer.device),
         scorer=scorer,
         entities=training.entities,
         threshold=threshold,

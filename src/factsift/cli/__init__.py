@@ -30,6 +30,7 @@ _COMMANDS: list[Callable[..., None]] = [
     finding.demo,
     finding.run,
     reviewing.calibrate,
+    finding.check,
     finding.align,
     studying.inspect,
     finding.train,

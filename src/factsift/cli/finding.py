@@ -7,6 +7,7 @@ from cyclopts import Parameter
 import factsift as fs
 from factsift.cli import options as o
 from factsift.cli import printing
+from factsift.core.errors import SettingsError
 from factsift.core.paths import as_path
 
 
@@ -17,11 +18,14 @@ def demo(
     ] = None,
     system: o.System = None,
     listing: o.Listing = o.LISTING,
+    checking: o.Checking = o.CHECKING,
     training: o.Training = o.TRAINING,
     computing: o.Computing = o.COMPUTING,
 ) -> None:
     """Do the whole job on a small invented corpus."""
-    result = fs.demo(out=out, system=system, **vars(listing), **vars(training), **vars(computing))
+    result = fs.demo(
+        out=out, system=system, **vars(listing), **vars(checking), **vars(training), **vars(computing)
+    )
     printing.print_run(result, None if out is None else as_path(out))
 
 
@@ -38,15 +42,43 @@ def run(
     system: o.System = None,
     text: o.Text = o.TEXT,
     listing: o.Listing = o.LISTING,
+    checking: o.Checking = o.CHECKING,
     training: o.Training = o.TRAINING,
     computing: o.Computing = o.COMPUTING,
     scheduler: o.Scheduler = None,
 ) -> None:
     """Turn text and known facts into ranked new facts with evidence."""
-    options = vars(listing) | vars(training) | vars(computing) | vars(text)
+    options = vars(listing) | vars(checking) | vars(training) | vars(computing) | vars(text)
     options |= {"system": system, "scheduler": scheduler}
     result = fs.run(o.paths(corpus), kb, entities=entities, out=out, verdicts=verdicts, **options)
     printing.print_run(result, as_path(out))
+
+
+def check(
+    data: Annotated[list[str], Parameter(help="A corpus, with --kb. Or else a file of labelled sentences.")],
+    /,
+    *,
+    kb: Annotated[str | None, Parameter(help="The facts to check.")] = None,
+    out: Annotated[str, Parameter(help="The file: .csv, .tsv, .jsonl or .parquet, maybe with .gz.")],
+    entities: o.Names = None,
+    checking: o.Checking = o.CHECKING,
+    text: o.Text = o.TEXT,
+    format: o.Format = None,
+    na: o.NoRelation = None,
+    rel2id: o.LabelNames = None,
+    computing: o.Computing = o.COMPUTING,
+    scheduler: o.Scheduler = None,
+) -> None:
+    """Tell which of the given facts the text states. It trains nothing."""
+    if kb is None and len(data) > 1:
+        raise SettingsError("Give the facts to check with --kb, or else one file of labelled sentences.")
+    options = vars(checking) | vars(text) | vars(computing)
+    options |= {"format": format, "na": na, "rel2id": rel2id, "scheduler": scheduler}
+    result = fs.check(o.paths(data) if kb else data[0], kb, entities=entities, out=out, **options)
+    printing.print_counts(vars(result.tally))
+    printing.print_check(result.facts)
+    printing.print_advice(result.advice)
+    printing.say(f"Wrote {out}")
 
 
 def align(
@@ -99,11 +131,12 @@ def extract(
     entities: Annotated[str | None, Parameter(help="Names to add to those that the model has.")] = None,
     text: o.Text = o.TEXT,
     listing: o.Listing = o.LISTING,
+    checking: o.Checking = o.CHECKING,
     computing: o.Computing = o.COMPUTING,
     scheduler: o.Scheduler = None,
 ) -> None:
     """Find facts in text with a trained model."""
-    options = vars(listing) | vars(computing) | vars(text)
+    options = vars(listing) | vars(checking) | vars(computing) | vars(text)
     result = fs.extract(
         model, o.paths(corpus), out=out, kb=kb, entities=entities, scheduler=scheduler, **options
     )

@@ -30,6 +30,20 @@ Scheduler = Annotated[
         group="Computing", help="A Dask cluster to work on, as tcp://HOST:8786. Default: the local cores."
     ),
 ]
+Format = Annotated[
+    str | None,
+    Parameter(
+        help="The layout: opennre, opennre-array, nre, gids, reside, tacred, semeval, kbp37, cotype, "
+        "docred or pubtator. Default: the one that the content shows."
+    ),
+]
+NoRelation = Annotated[
+    str | None, Parameter(help="The label that means no relation, if it is not a usual one.")
+]
+LabelNames = Annotated[
+    Path | None,
+    Parameter(help="Names for labels that are numbers. Default: such a file beside the data."),
+]
 Json = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
 Level = Annotated[
     Literal["pair", "sentence"], Parameter(help="Judge each pair, or each sentence on its own.")
@@ -43,10 +57,26 @@ Sentences = Annotated[
 @Parameter(name="*", group="Listing")
 @dataclass(frozen=True, kw_only=True)
 class Listing:
-    top: Annotated[int | None, Parameter(help="List the best N. Default: to the dev threshold.")] = None
+    top: Annotated[int | None, Parameter(help="List the best N. Default: those that the text states.")] = None
     mirrors: Annotated[
-        bool, Parameter(help="Also list known facts read backwards, in a symmetric or inverse relation.")
+        bool, Parameter(help="Also list facts read backwards, in a symmetric or inverse relation.")
     ] = False
+
+
+@Parameter(name="*", group="Checking")
+@dataclass(frozen=True, kw_only=True)
+class Checking:
+    schema: Annotated[
+        str | None,
+        Parameter(help="A table of relation and wording, and maybe head_type and tail_type."),
+    ] = None
+    checker: Annotated[
+        str | None,
+        Parameter(
+            help="An entailment model's name or folder, the address of an OpenAI-compatible server, or none. "
+            "Default: a model for the text's language, which runs on this machine."
+        ),
+    ] = None
 
 
 @Parameter(name="*", group="Training")
@@ -67,20 +97,9 @@ class Training:
 @Parameter(name="*", group="Reading")
 @dataclass(frozen=True, kw_only=True)
 class Records:
-    format: Annotated[
-        str | None,
-        Parameter(
-            help="The layout: opennre, opennre-array, nre, gids, reside, tacred, semeval, kbp37, cotype, "
-            "docred or pubtator. Default: the one that the content shows."
-        ),
-    ] = None
-    na: Annotated[
-        str | None, Parameter(help="The label that means no relation, if it is not a usual one.")
-    ] = None
-    rel2id: Annotated[
-        Path | None,
-        Parameter(help="Names for labels that are numbers. Default: such a file beside the data."),
-    ] = None
+    format: Format = None
+    na: NoRelation = None
+    rel2id: LabelNames = None
     encoding: Encoding = "utf-8"
 
 
@@ -96,7 +115,7 @@ class Computing:
             os.environ["POLARS_MAX_THREADS"] = str(self.threads)
 
 
-LISTING, TRAINING, RECORDS, COMPUTING = Listing(), Training(), Records(), Computing()
+LISTING, CHECKING, TRAINING, RECORDS, COMPUTING = Listing(), Checking(), Training(), Records(), Computing()
 
 
 Corpus = Annotated[

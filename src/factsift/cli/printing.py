@@ -47,7 +47,7 @@ def print_run(result: Run, out: Path | None) -> None:
     if out and is_leader():
         sheet = metrics["review"]["file"]
         lists = ", ".join(name for name in ("facts.csv", "facts.jsonl", "facts.nt") if (out / name).exists())
-        say(f"Wrote {out}: {lists}, doubts.csv, {sheet}, metrics.json, model/, dataset/")
+        say(f"Wrote {out}: {lists}, doubts.csv, schema.csv, {sheet}, metrics.json, model/, dataset/")
         if sheet != "review.csv":
             say(f"This run's review is in {sheet}. Earlier ones are kept, for --verdicts to learn from.")
         if result.learned:
@@ -98,9 +98,16 @@ def print_facts(facts: pl.DataFrame) -> None:
         excerpt = ("... " if start else "") + _shortened(
             evidence["text"][start:], max(EXCERPT, end + 20 - start)
         )
-        show(f"  {fact['score']:.3f}  {fact['head_name']}  --{fact['relation']}->  {fact['tail_name']}")
+        mark = "  (unchecked)" if fact["stated"] is None else ""
+        show(f"  {fact['score']:.3f}  {fact['head_name']}  --{fact['relation']}->  {fact['tail_name']}{mark}")
         show(textwrap.fill(excerpt, 100, initial_indent=" " * 9, subsequent_indent=" " * 9))
     show("")
+
+
+def print_check(facts: pl.DataFrame) -> None:
+    stated = facts["stated"].drop_nulls()
+    n_stated, n_open = (stated > 0.5).sum(), len(facts) - len(stated)
+    show(f"Stated: {n_stated:,}. Not stated: {len(stated) - n_stated:,}. Unchecked: {n_open:,}.")
 
 
 def print_figures(figures: Mapping[str, Any]) -> None:

@@ -24,6 +24,7 @@ def show_progress() -> Iterator[None]:
         progress.BarColumn(),
         progress.TaskProgressColumn(),
         progress.TimeElapsedColumn(),
+        progress.TimeRemainingColumn(compact=True),
     )
     display = progress.Progress(
         *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_interactive

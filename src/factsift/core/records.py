@@ -102,7 +102,14 @@ class Relation:
     wordings: tuple[str, ...] = ()  # sentences such as "{head} was born in {tail}."
     head_type: str = ""
     tail_type: str = ""
+    label: str = ""  # what a graph calls it, where the name is an IRI
     inverses: tuple[str, ...] = ()  # the relations that it implies with head and tail swapped
+    cut: float | None = None  # the merit from which a checked fact is listed
+    threshold: float | None = None  # the score from which an unchecked one is
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Relation:
+        return replace(cls(**stored), wordings=tuple(stored["wordings"]), inverses=tuple(stored["inverses"]))
 
     @property
     def is_symmetric(self) -> bool:

@@ -39,6 +39,17 @@ def rank_known_facts(scores: Array, known: Array) -> RankMetrics:
     return replace(rank_metrics(candidates, is_hit, len(known), threshold), n_candidates=scores.size)
 
 
+def rank_by_relation(scores: Array, known: Array) -> list[RankMetrics]:
+    """`rank_known_facts` for each column of `scores` on its own. In NA's place, for all of them together."""
+    return [
+        rank_known_facts(scores[:, 1:], known - [0, 1]),
+        *(
+            rank_known_facts(scores[:, own : own + 1], known[known[:, 1] == own] * [1, 0])
+            for own in range(1, scores.shape[1])
+        ),
+    ]
+
+
 def cells_in(cells: Array, block: slice) -> tuple[Array, Array]:
     """Of sorted pairs and columns, those in a block of pairs, as an index into that block."""
     pairs, columns = cells[slice(*cells[:, 0].searchsorted([block.start, block.stop]))].T

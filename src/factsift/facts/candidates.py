@@ -1,15 +1,15 @@
 """Which pairs and relations are new facts, and which known facts are in doubt."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from factsift.core.arrays import BLOCK, Array, blocks, offsets_of, runs_of, sizes_of, take_parts
+from factsift.core.arrays import BLOCK, Array, blocks, offsets_of, places_in, runs_of, sizes_of, take_parts
 from factsift.core.errors import SettingsError
-from factsift.core.records import Dataset, Scores
+from factsift.core.records import Dataset
 from factsift.evaluation.known_facts import cells_in
-from factsift.kb.relations import describe_relations, mirror_facts
+from factsift.kb.relations import mirror_facts, relations_of
 
 _LOWEST = np.finfo(np.float32).tiny  # a score of 0 means that the system does not output the fact
 _PAIRS_AT_ONCE = 1 << 14
@@ -20,7 +20,7 @@ _CANDIDATE = np.dtype([("pair", "i8"), ("relation", "i4"), ("score", "f4"), ("is
 class Listing:
     """How much of the ranking to list."""
 
-    top: int | None = None  # the best so many. Without it, those that reach the model's threshold
+    top: int | None = None  # the best so many. Without it, those that the text states
     mirrors: bool = False  # whether to list the mere mirrors of known facts too
 
     def __post_init__(self) -> None:
@@ -35,9 +35,22 @@ class Ranked:
     pairs: Array
     relations: Array
     scores: Array
+    odds: Array  # float32: the checker's log-odds that the evidence states the fact. NaN if unchecked
+    rows: Array  # the row that it judged, or -1
+
+    @classmethod
+    def unchecked(cls, pairs: Array, relations: Array, scores: Array) -> Ranked:
+        return cls(pairs, relations, scores, np.full(len(pairs), np.nan, np.float32), np.full(len(pairs), -1))
+
+    @classmethod
+    def joined(cls, *parts: Ranked) -> Ranked:
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def __len__(self) -> int:
+        return len(self.pairs)
 
     def take(self, places: Array | slice) -> Ranked:
-        return Ranked(self.pairs[places], self.relations[places], self.scores[places])
+        return Ranked(*(column[places] for column in vars(self).values()))
 
 
 def in_batches(dataset: Dataset, pairs: Array) -> Iterator[slice]:
@@ -46,17 +59,28 @@ def in_batches(dataset: Dataset, pairs: Array) -> Iterator[slice]:
     return runs_of(offsets_of(sizes), BLOCK) if len(pairs) else iter([slice(0)])
 
 
-def rank_new_facts(dataset: Dataset, scores: Array, threshold: float, listing: Listing) -> Ranked:
-    """`scores` is `(n_pairs, n_relations)`, NA first. Of equal scores, the earlier pair comes first.
+def best_rows(dataset: Dataset, support: Array, facts: Ranked, limit: int) -> Array:
+    """`(n_facts, limit)`: the rows that support each fact most, best first, and then -1."""
+    best = np.full((len(facts), limit), -1)
+    for run in in_batches(dataset, facts.pairs):
+        rows, offsets = take_parts(dataset.pairs.offsets, facts.pairs[run])
+        owners, places = places_in(np.diff(offsets))
+        rows = rows[np.lexsort((-support[rows, facts.relations[run][owners]], owners))]
+        best[run][owners[places < limit], places[places < limit]] = rows[places < limit]
+    return best
 
-    The dataset's facts are the known ones, and its tally counts what they push off the list. A fact that a
-    verdict rejects is not listed either.
+
+def rank_new_facts(dataset: Dataset, scores: Array, least: Array | float, listing: Listing) -> Ranked:
+    """`scores` is `(n_pairs, n_relations)`, NA first, and each relation may have its own `least`.
+
+    Of equal scores, the earlier pair comes first. The dataset's facts are the known ones, and its tally
+    counts what they push off the list. A fact that a verdict rejects is not listed either.
     """
     closed = _cells(dataset, np.concatenate([dataset.facts, _judged(dataset)]), scores.shape[1])
     mirrors = _cells(
         dataset, dataset.facts[:0] if listing.mirrors else mirror_facts(dataset.facts), scores.shape[1]
     )
-    floor = _LOWEST if listing.top else max(np.float32(threshold), _LOWEST)
+    floor = np.maximum(np.asarray(0 if listing.top else least, np.float32), _LOWEST)
     found = [np.empty(0, _CANDIDATE)]
     for block in blocks(len(scores), _PAIRS_AT_ONCE):
         is_open, is_mirror = scores[block] >= floor, np.zeros(scores[block].shape, bool)
@@ -70,14 +94,14 @@ def rank_new_facts(dataset: Dataset, scores: Array, threshold: float, listing: L
         if listing.top:
             kept = np.concatenate(found)
             if len(rivals := kept["score"][~kept["is_mirror"]]) > listing.top:
-                floor = max(floor, np.partition(rivals, -listing.top)[-listing.top])
+                floor = np.maximum(floor, np.partition(rivals, -listing.top)[-listing.top])
             found = [kept[kept["score"] >= floor]]
 
     listed = np.concatenate(found)
     dataset.tally.drop("mirrors of known facts", int(listed["is_mirror"].sum()))
     listed = listed[~listed["is_mirror"]]
     best = np.argsort(-listed["score"], kind="stable")[: listing.top]
-    return Ranked(listed["pair"][best], listed["relation"][best], listed["score"][best])
+    return Ranked.unchecked(listed["pair"][best], listed["relation"][best], listed["score"][best])
 
 
 def _judged(dataset: Dataset) -> Array:
@@ -85,9 +109,7 @@ def _judged(dataset: Dataset) -> Array:
     judged = dataset.verdicts[:, :3]
     if not len(judged):
         return judged
-    is_symmetric = np.array(
-        [each.is_symmetric for each in describe_relations(dataset.relations, dataset.facts)]
-    )
+    is_symmetric = np.array([each.is_symmetric for each in relations_of(dataset)])
     return np.concatenate([judged, judged[(dataset.verdicts[:, 3] == 0) & is_symmetric[judged[:, 1]], ::-1]])
 
 
@@ -96,15 +118,14 @@ def _cells(dataset: Dataset, facts: Array, n_scored: int) -> Array:
     return dataset.locate(facts[facts[:, 1] < n_scored])
 
 
-def rank_doubts(dataset: Dataset, scores: Scores) -> Ranked:
-    """Every known fact whose pair shares a sentence, scored by its best sentence, lowest first.
+def known_facts(dataset: Dataset, support: Array) -> Ranked:
+    """Every known fact whose pair shares a sentence and whose relation is scored, with its best support."""
+    pairs, relations = _cells(dataset, dataset.facts, support.shape[1]).T
+    facts = Ranked.unchecked(pairs, relations, np.empty(0))
+    return replace(facts, scores=support[best_rows(dataset, support, facts, 1)[:, 0], relations])
 
-    `scores` come from models that did not train on the pair. Their columns are the dataset's relations.
-    """
-    pairs, relations = dataset.labels.T
-    support = np.empty(len(pairs), np.float32)
-    for run in in_batches(dataset, pairs):
-        rows, offsets = take_parts(dataset.pairs.offsets, pairs[run])
-        of_rows = scores.support[rows, relations[run].repeat(np.diff(offsets))]
-        support[run] = np.maximum.reduceat(of_rows, offsets[:-1])
-    return Ranked(pairs, relations, support).take(np.argsort(support, kind="stable"))
+
+def first_of_each(facts: Ranked, n: int) -> Ranked:
+    """The first `n` facts of each relation."""
+    order = np.argsort(facts.relations, kind="stable")
+    return facts.take(np.sort(order[places_in(np.bincount(facts.relations))[1] < n]))

@@ -2,25 +2,24 @@
 
 import numpy as np
 import polars as pl
+from scipy.special import expit
 
 from factsift.core.arrays import (
     Array,
-    owners_of,
     run_starts,
-    take_parts,
 )
 from factsift.core.records import Dataset, Entities, Texts
-from factsift.facts.candidates import Ranked, in_batches
+from factsift.facts.candidates import Ranked, best_rows
 
 MAX_EVIDENCE = 3
+MAX_TRIES = 8  # the most sentences that the checker reads for one fact
 
 
 def facts_table(dataset: Dataset, row_scores: Array, ranked: Ranked) -> pl.DataFrame:
     pairs, chosen = ranked.pairs, ranked.relations
     ids, names = dataset.entities.ids, dataset.entities.names
     head, tail = dataset.pairs.head[pairs], dataset.pairs.tail[pairs]
-    parts = [_evidence(dataset, row_scores, pairs[run], chosen[run]) for run in in_batches(dataset, pairs)]
-    evidence, document = parts[0] if len(parts) == 1 else map(pl.concat, zip(*parts, strict=True))
+    evidence, document = _evidence(dataset, row_scores, ranked)
     return pl.DataFrame(
         {
             "head": _gather(ids, head),
@@ -32,6 +31,7 @@ def facts_table(dataset: Dataset, row_scores: Array, ranked: Ranked) -> pl.DataF
             "evidence": evidence,
             "document": document,
             "new_entity": _new_entity(dataset.entities, head, tail),
+            "stated": pl.Series(expit(ranked.odds), nan_to_null=True),
         }
     )
 
@@ -43,26 +43,27 @@ def _new_entity(entities: Entities, head: Array, tail: Array) -> pl.Series:
     return pl.Series(sides[is_new[head] + 2 * is_new[tail]].tolist(), dtype=pl.String)
 
 
-def _evidence(
-    dataset: Dataset, row_scores: Array, pairs: Array, chosen: Array
-) -> tuple[pl.Series, pl.Series]:
-    """For each fact a list of its best sentences, and the document of the first."""
-    rows, offsets = take_parts(dataset.pairs.offsets, pairs)
-    facts = owners_of(offsets)
-    support = row_scores[rows, chosen[facts]]
-    best = np.lexsort((-support, facts))[np.arange(len(rows)) - offsets[facts] < MAX_EVIDENCE]
-    sentences, sentence = dataset.sentences, dataset.rows.sentence[rows[best]]
-    spans = dataset.rows.text_spans[rows[best]]
+def _evidence(dataset: Dataset, row_scores: Array, ranked: Ranked) -> tuple[pl.Series, pl.Series]:
+    """For each fact a list of its best sentences, and the document of the first.
+
+    The list starts at the sentence that the checker chose, since those before it failed.
+    """
+    rows = best_rows(dataset, row_scores, ranked, MAX_TRIES + MAX_EVIDENCE)
+    first = np.where(ranked.rows < 0, 0, (rows == ranked.rows[:, None]).argmax(1))
+    rows = np.take_along_axis(rows, first[:, None] + np.arange(MAX_EVIDENCE), 1)
+    facts, best = np.nonzero(rows >= 0)[0], rows[rows >= 0]
+    sentences, sentence = dataset.sentences, dataset.rows.sentence[best]
+    spans = dataset.rows.text_spans[best]
     evidence = pl.DataFrame(
         {
             "text": _gather(sentences.text, sentence),
-            "score": support[best],
+            "score": row_scores[best, ranked.relations[facts]],
             "document": _gather(sentences.documents, sentences.document[sentence]),
             "start": sentences.start[sentence],
             **dict(zip(("head_start", "head_end", "tail_start", "tail_end"), spans.T, strict=True)),
         }
     )
-    starts = run_starts(facts[best])
+    starts = run_starts(facts)
     documents = _gather(sentences.documents, sentences.document[sentence[starts]])
     if evidence.is_empty():
         return pl.Series(dtype=pl.List(pl.Struct(evidence.schema))), documents

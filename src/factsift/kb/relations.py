@@ -9,7 +9,7 @@ import polars as pl
 
 from factsift.core.arrays import Array
 from factsift.core.errors import SettingsError, unknown_name
-from factsift.core.records import Relation, plain_spelling
+from factsift.core.records import Dataset, Relation, plain_spelling
 from factsift.formats.rdf import local_name
 
 Wanted = str | Iterable[str] | None
@@ -78,8 +78,9 @@ def inverse_relations(facts: Array) -> Array:
     return np.column_stack([relation, inverse])[supported & implied]
 
 
-def describe_relations(names: list[str], facts: Array) -> list[Relation]:
-    """A record for each name, with the inverses that the known facts show."""
+def relations_of(dataset: Dataset) -> list[Relation]:
+    """A record for each relation, with the inverses that the known facts show."""
+    names, facts = dataset.relations, dataset.facts
     implied = inverse_relations(facts).tolist() if len(facts) else []
     return [
         Relation(name, inverses=tuple(names[inverse] for own, inverse in implied if own == number))

@@ -61,7 +61,9 @@ def with_schema(relations: Iterable[Relation], schema: Iterable[Relation]) -> li
     for own in relations:
         other = given.get(plain_spelling(own.name)) or given.get(plain_spelling(local_name(own.name)), own)
         types = {side: getattr(other, side) or getattr(own, side) for side in ("head_type", "tail_type")}
-        merged.append(replace(own, wordings=other.wordings or own.wordings, **types))
+        if other.wordings not in ((), own.wordings):
+            own = replace(own, wordings=other.wordings, cut=None)
+        merged.append(replace(own, **types))
     return merged
 
 

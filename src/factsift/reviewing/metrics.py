@@ -14,6 +14,7 @@ class RelationFigures(TypedDict):
     too_few: bool
     auc: float | None
     new: int
+    wordings: list[str]  # none if the relation is unchecked
     curve: dict[str, list[float]]
 
 
@@ -29,6 +30,7 @@ class Export(TypedDict):
 
 class RunMetrics(TrainingRecord):
     system: str
+    checker: str | None
     new_facts: int
     examples: dict[str, list[str]]
     relations: list[RelationFigures]

@@ -2,7 +2,8 @@
 
 import json
 import zlib
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from safetensors.numpy import load_file, save
 from factsift.core.arrays import Array
 from factsift.core.errors import InputError, SettingsError, unreadable
 from factsift.core.paths import require_index
-from factsift.core.records import Entities, StorableScorer, TrainingRecord
+from factsift.core.records import Entities, Relation, StorableScorer, TrainingRecord
 from factsift.systems.batching.batch import InputTables
 from factsift.systems.batching.known_facts import KnownFacts
 from factsift.systems.batching.link_counts import LinkCounts
@@ -30,7 +31,7 @@ from factsift.systems.training.recipe import change_settings
 lazy from factsift.systems.linear.systems import LinearScorer
 
 FORMAT, VERSION = "factsift model", 2
-FOLD_RULE = "blake2b-splitmix64"  # that of `bags.split`
+FOLD_RULE = "blake2b-splitmix64"  # that of `dataset.split`
 
 _SIGNS_OF_DAMAGE = OSError, ValueError, LookupError, TypeError, RuntimeError, SafetensorError, SettingsError
 _INDEX, _ENTITIES, _SCORERS, _WEIGHTS = MODEL_FILES = (
@@ -51,6 +52,8 @@ class StoredModel:
     threshold: float  # the score with the best F1 on dev
     trained_pairs: Array  # int64, the keys of the pairs that it would score after training on them
     training: TrainingRecord
+    schema: Sequence[Relation] = ()  # NA first. Only `run` makes one
+    checker: str | None = None  # the name of the one that the schema's cuts were set for
 
     @property
     def scorers(self) -> list[StorableScorer]:
@@ -77,6 +80,8 @@ def write_model(model: StoredModel, folder: Path) -> None:
         "threshold": model.threshold,
         "folds": {"count": len(descriptions), "rule": FOLD_RULE},
         "training": model.training,
+        "schema": list(map(asdict, model.schema)),
+        "checker": model.checker,
     }
     folder.mkdir(exist_ok=True)
     _write_json(folder / _ENTITIES, _by_id(model.entities).as_json())
@@ -133,6 +138,8 @@ def read_model(folder: Path) -> dict[str, Any]:
             "threshold": float(index["threshold"]),
             "trained_pairs": arrays["trained_pairs"],
             "training": index["training"],
+            "schema": list(map(Relation.from_json, index.get("schema", ()))),
+            "checker": index.get("checker"),
         }
     except PermissionError as error:
         raise unreadable(error) from error

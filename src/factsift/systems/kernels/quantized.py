@@ -1,7 +1,7 @@
 """What surrounds a matrix product in 8 bits. Each row has a step of its own, so none depends on another.
 
-A transformer's states and weights have a few values a hundred times the rest. Those are clipped, or the rest would round to
-nothing, and what was clipped is multiplied apart.
+A transformer's states and weights have a few values a hundred times the rest. Those are clipped, or the
+rest would round to nothing, and what was clipped is multiplied apart.
 """
 
 from functools import partial

@@ -1,0 +1,91 @@
+"""Asking the checker whether the evidence states each fact."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+from scipy.special import logit
+
+from factsift.core.arrays import Array
+from factsift.core.progress import step
+from factsift.core.records import Dataset, Relation
+from factsift.facts.candidates import Ranked, best_rows
+from factsift.facts.questions import odds_of_rows
+from factsift.systems.checking.answers import Answers
+
+SURE = 3.5
+"""In log-odds. Nonsense and near misses get lukewarm answers, and a plain statement more than this."""
+
+FLOOR = 0.01
+"""A candidate that scores less is not worth a question."""
+
+_SCORE_WEIGHT, _SUPPORT_WEIGHT = 0.5, 0.3
+_ROUND, _PROMISING, _FEW = 24, 3.0, 3  # candidates of a relation; a merit; so many of two rounds have it
+
+
+@dataclass(frozen=True)
+class Check:
+    answers: Answers
+    dataset: Dataset
+    support: Array  # (n_rows, n_relations), from 0 to 1: which of a pair's sentences to read first
+    relations: Sequence[Relation]  # NA first. One with no wording stays unchecked
+
+    @property
+    def is_worded(self) -> Array:
+        return np.array([bool(relation.wordings) for relation in self.relations])
+
+    def read(
+        self, facts: Ranked, n_tries: int = 3, advance: Callable[[float], None] = lambda n: None
+    ) -> Ranked:
+        """The facts with the odds of their best sentence. Each is read until one surely states it."""
+        rows = best_rows(self.dataset, self.support, facts, n_tries)
+        odds, chosen = facts.odds.copy(), facts.rows.copy()
+        is_open = self.is_worded[facts.relations]
+        for tries, tried in enumerate(rows.T):
+            places = np.flatnonzero(is_open & (tried >= 0) & ~(odds >= SURE))
+            wordings = [self.relations[relation].wordings for relation in facts.relations[places]]
+            count = (lambda n: None) if tries else advance
+            new = odds_of_rows(self.answers, self.dataset, tried[places], wordings, count)
+            is_better = np.isfinite(new) & ~(new <= odds[places])
+            odds[places[is_better]], chosen[places[is_better]] = new[is_better], tried[places[is_better]]
+        return replace(facts, odds=odds, rows=chosen)
+
+    def read_while_it_pays(self, candidates: Ranked) -> Ranked:
+        """`read`, in the order of the scores, until little of a relation passes.
+
+        The rounds are of a fixed size, so where a relation stops depends on its answers alone.
+        """
+        odds, rows = candidates.odds.copy(), candidates.rows.copy()
+        is_open = self.is_worded[candidates.relations] & (candidates.scores >= FLOOR)
+        queues = [
+            np.flatnonzero(is_open & (candidates.relations == relation))
+            for relation in np.unique(candidates.relations[is_open])
+        ]
+        is_promising, n_read = np.zeros(len(candidates), bool), 0
+        with step("Checking", int(is_open.sum())) as advance:
+            while queues:
+                places = np.concatenate([queue[n_read : n_read + _ROUND] for queue in queues])
+                read = self.read(candidates.take(places), advance=advance)
+                odds[places], rows[places] = read.odds, read.rows
+                is_promising[places], n_read = self.merits(read) >= _PROMISING, n_read + _ROUND
+                last_two = slice(max(0, n_read - 2 * _ROUND), n_read)
+                enough = _FEW if n_read > _ROUND else 1
+                queues = [queue for queue in queues if len(queue) > n_read]
+                pays = [is_promising[queue[last_two]].sum() >= enough for queue in queues]
+                advance(sum(len(queue) - n_read for queue, own in zip(queues, pays, strict=True) if not own))
+                queues = list(compress(queues, pays))
+        return replace(candidates, odds=odds, rows=rows)
+
+    def merits(self, facts: Ranked) -> Array:
+        """The checker's log-odds joined with the learnt ones, which know the types. NaN if unchecked."""
+        support = self.support[facts.rows, facts.relations]
+        return (
+            facts.odds
+            + _SCORE_WEIGHT * _bounded_odds(facts.scores)
+            + _SUPPORT_WEIGHT * _bounded_odds(support)
+        )
+
+
+def _bounded_odds(scores: Array) -> Array:
+    return logit(scores.clip(FLOOR, 1 - FLOOR))

@@ -1,0 +1,66 @@
+"""Where each relation's list ends."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from factsift.core.arrays import Array
+from factsift.core.progress import step
+from factsift.core.records import Relation, Scores
+from factsift.evaluation.ranking import RankMetrics
+from factsift.facts.candidates import Ranked, first_of_each, known_facts
+from factsift.facts.check import Check
+
+_N_KNOWN = 16  # of each relation, to show where its stated facts lie even if it has few candidates
+_SHARE_OF_SUREST, _LOWEST_CUT = 0.7, 1.0
+_GAP, _SHARE_IN_GAP = 3.0, 0.15
+_ENOUGH_FOUND, _LEAST_PRECISION = 5, 0.2
+
+
+def with_cuts(check: Check, scores: Scores, candidates: Ranked) -> list[Relation]:
+    """The check's relations, with a cut for each that has a wording and no cut yet."""
+    if all(relation.cut is not None for relation in check.relations if relation.wordings):
+        return list(check.relations)
+    known = known_facts(check.dataset, check.support)
+    known = replace(known, scores=scores.pairs[known.pairs, known.relations])
+    drawn = known.take(np.random.default_rng(0).permutation(len(known)))
+    with step("Setting the cuts"):
+        read = Ranked.joined(check.read(first_of_each(drawn, _N_KNOWN), 1), candidates)
+    merits, passed = check.merits(read), read.odds[read.odds > 0]
+    # From the checker's own answers, since each checker has its own scale.
+    usual = max(_LOWEST_CUT, _SHARE_OF_SUREST * float(np.quantile(passed, 0.9)) if len(passed) else 0)
+    return [
+        replace(own, cut=round(cut_in_gap(merits[read.relations == number], usual), 2))
+        if own.wordings and own.cut is None
+        else own
+        for number, own in enumerate(check.relations)
+    ]
+
+
+def cut_in_gap(merits: Array, usual: float) -> float:
+    """The usual cut, or a lower one where the checker parts a relation's facts clearly from the rest."""
+    for cut in np.arange(_LOWEST_CUT, usual, 0.25).tolist():
+        n_above = np.sum(merits >= cut)
+        if np.sum(merits >= cut - _GAP) - n_above + 1 <= _SHARE_IN_GAP * n_above:
+            return cut
+    return usual
+
+
+def with_thresholds(relations: Sequence[Relation], rankings: Sequence[RankMetrics]) -> list[Relation]:
+    """For facts that go unchecked: each relation's score with the best F0.5 on the known facts.
+
+    A relation with too few facts to tell gets that of all relations together, which `rankings` has first.
+    """
+    shared = _best_for_precision(rankings[0], 1, 0) or 1.0
+    return [
+        replace(own, threshold=_best_for_precision(ranking, _ENOUGH_FOUND, _LEAST_PRECISION) or shared)
+        for own, ranking in zip(relations, rankings, strict=True)
+    ]
+
+
+def _best_for_precision(ranking: RankMetrics, least_found: int, least_precision: float) -> float | None:
+    precision, recall = np.array(ranking.curve.precision), np.array(ranking.curve.recall)
+    is_telling = ((recall * ranking.n_gold).round() >= least_found) & (precision >= least_precision)
+    f_half = is_telling * precision * recall / (precision / 4 + recall)
+    return ranking.curve.threshold[f_half.argmax()] if is_telling.any() else None

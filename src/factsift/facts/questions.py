@@ -1,0 +1,61 @@
+"""What a checker is asked about a row: its sentence, and a wording with the two names in it."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from factsift.core.arrays import Array, offsets_of
+from factsift.core.records import Dataset
+from factsift.systems.checking.answers import Answers
+from factsift.systems.checking.checker import Question
+
+_LONG, _BEFORE, _AFTER = 360, 160, 80  # characters: of a sentence, and what a longer one keeps round a name
+_SLOT = re.compile(r"\{(head|tail)\}")
+
+
+def question_about(dataset: Dataset, row: int, wording: str) -> Question:
+    """The names are spelt as the sentence has them, since "Quill" does not entail "Ada Quill"."""
+    text, spans = dataset.sentences.text[dataset.rows.sentence[row]], dataset.rows.text_spans[row].tolist()
+    names = {"head": text[spans[0] : spans[1]], "tail": text[spans[2] : spans[3]]}
+    claim = _SLOT.sub(lambda slot: names[slot[1]], wording)
+    return Question(" ".join(_trimmed(text, spans).split()), " ".join(claim.split()))
+
+
+def odds_of_rows(
+    answers: Answers,
+    dataset: Dataset,
+    rows: Array,
+    wordings: Sequence[Sequence[str]],
+    advance: Callable[[float], None] = lambda n: None,
+) -> Array:
+    """For each row, the log-odds that its sentence states the likeliest of that row's wordings."""
+    if not len(rows):
+        return np.empty(0, np.float32)
+    questions = [
+        question_about(dataset, row, wording)
+        for row, own in zip(rows.tolist(), wordings, strict=True)
+        for wording in own
+    ]
+    odds = answers.ask(questions, lambda n: advance(n * len(rows) / len(questions)))
+    return np.fmax.reduceat(odds, offsets_of(list(map(len, wordings)))[:-1])
+
+
+def _trimmed(text: str, spans: list[int]) -> str:
+    """More is kept before a name than after it, since that is where a denial stands."""
+    if len(text) <= _LONG:
+        return text
+    (start, end), (later_start, later_end) = sorted((spans[:2], spans[2:]))
+    first, last = max(0, start - _BEFORE), max(end, later_end) + _AFTER
+    if later_start - end <= _AFTER + _BEFORE:
+        return _whole_words(text, first, last)
+    return f"{_whole_words(text, first, end + _AFTER)} ... {_whole_words(text, later_start - _BEFORE, last)}"
+
+
+def _whole_words(text: str, start: int, end: int) -> str:
+    space_before, space_after = text.find(" ", start, start + 20), text.rfind(" ", end - 20, end)
+    return text[
+        space_before + 1 if start and space_before >= 0 else start : space_after
+        if end < len(text) and space_after >= 0
+        else end
+    ]

@@ -1,0 +1,149 @@
+import json
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+import pytest
+
+import factsift as fs
+from factsift.systems.checking import choice
+
+NAMES = [f"{first}{last}" for first in ("Al", "Bor", "Cas", "Dun", "Eld", "Fen") for last in "aeiouy"]
+PEOPLE, TOWNS = [f"{name}n" for name in NAMES], [f"{name}wick" for name in NAMES]
+ENTITIES = [(name, name) for name in PEOPLE + TOWNS]
+BORN = [(person, "born_in", town) for person, town in zip(PEOPLE, TOWNS, strict=True)]
+KNOWN, STATED, DENIED = BORN[:24], BORN[24:31], BORN[31:]
+TEXTS = [
+    *(f"{person} was born in {town}." for person, _, town in KNOWN + STATED),
+    *(f"{person} was not born in {town}." for person, _, town in DENIED),
+    *(f"{person} never saw {town}." for person, town in zip(PEOPLE, TOWNS[1:], strict=False)),
+]
+
+
+@dataclass(frozen=True)
+class Literal:
+    """A checker for which a text states what it says word for word."""
+
+    name: str = "literal"
+    identity: tuple = ("literal",)
+    questions_at_once: int = 16
+    asked: list = field(default_factory=list)
+
+    def __call__(self, questions):
+        self.asked.extend(questions)
+        return np.array([6.0 if claim[:-1] in text else -6.0 for text, claim in questions])
+
+
+def listed(result):
+    return sorted(result.facts.select("head", "relation", "tail").rows())
+
+
+def renamed(facts, relation):
+    return [(head, relation, tail) for head, _, tail in facts]
+
+
+def run(facts=KNOWN, **options):
+    return fs.run(TEXTS, facts, entities=ENTITIES, vectors="none", **{"checker": Literal()} | options)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    run(out=(out := tmp_path_factory.mktemp("checked") / "run"))
+    return out
+
+
+def test_the_list_is_what_the_text_states(folder):
+    facts = pl.read_csv(folder / "facts.csv")
+    assert sorted(facts.select("head", "relation", "tail").rows()) == sorted(STATED)
+    assert facts["stated"].to_list() == pytest.approx([0.9975] * len(STATED), abs=1e-3)
+    assert pl.read_csv(folder / "schema.csv").row(0)[:2] == ("born_in", "{head} was born in {tail}.")
+    assert pl.read_csv(folder / "doubts.csv")["stated"].min() > 0.99
+    assert json.loads((folder / "metrics.json").read_text())["checker"] == "literal"
+
+
+def test_a_repeat_with_the_folders_own_schema_asks_nothing(folder):
+    before, checker = (folder / "facts.csv").read_bytes(), Literal(questions_at_once=3)
+    run(out=folder, checker=checker, schema=folder / "schema.csv")
+    assert (checker.asked, (folder / "facts.csv").read_bytes()) == ([], before)
+
+
+def test_extract_tries_the_next_sentence_and_top_lists_the_failures_last(folder):
+    (one, _, town), (other, _, city) = DENIED[:2]
+    texts = [f"{one} was not born in {town}.", f"So {one} was born in {town}."]
+    texts.append(f"{other} was not born in {city}.")
+    found = fs.extract(folder, texts, checker=Literal())
+    assert found.table.select("head", "evidence").rows() == [(one, texts[1])]
+    best = fs.extract(folder, texts, checker=Literal(), top=2).facts
+    assert (best["head"].to_list(), (best["stated"] > 0.5).to_list()) == ([one, other], [True, False])
+
+
+def test_a_code_is_listed_unchecked_until_it_has_a_wording():
+    result = run(renamed(KNOWN, "P19"))
+    assert len(result.facts) == result.facts["stated"].null_count() > 0
+    assert "No wording was found for P19" in " ".join(result.advice)
+    schema = [{"relation": "P19", "wording": "{head} was born in {tail}."}]
+    assert listed(run(renamed(KNOWN, "P19"), schema=schema)) == sorted(renamed(STATED, "P19"))
+
+
+def test_the_direction_is_learnt_from_the_known_facts():
+    result = run([fact[::-1] for fact in KNOWN])
+    assert result.model.schema[1].wordings == ("{tail} was born in {head}.",)
+    assert listed(result) == sorted(fact[::-1] for fact in STATED)
+
+
+def test_without_the_network_the_facts_are_unchecked(monkeypatch):
+    monkeypatch.setattr(choice, "pinned_folder", lambda *_: None)
+    with pytest.warns(fs.FactsiftWarning, match="unchecked"):
+        result = run(checker="default")
+    assert len(result.facts) == result.facts["stated"].null_count() > 0
+    assert result.metrics["checker"] is None
+    assert "unchecked" in result.advice[1]
+
+
+def test_check_gives_a_line_for_each_fact():
+    facts = [STATED[0], DENIED[0], (PEOPLE[0], "born_in", TOWNS[9])]
+    schema = [{"relation": "born_in", "wording": "{head} was born in {tail}."}]
+    result = fs.check(TEXTS, facts, checker=Literal(), schema=schema)
+    stated = {row[:3]: row[3] and round(row[3]) for row in result.facts.rows()}
+    assert stated == dict(zip(facts, [1, 0, None], strict=True))
+
+
+def test_check_gives_a_line_for_each_label(record):
+    sentences = ["{h} never saw {t}", "{h} was born in {t}", "{h} left {t}"]
+    records = [
+        record(text, relation=relation)
+        for text, relation in zip(sentences, ["NA", "born_in", "born_in"], strict=True)
+    ]
+    facts = fs.check(records, checker=Literal()).facts
+    assert facts.select("row", pl.col("stated").round()).rows() == [(1, 1), (2, 0)]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("She was born in the town of Lowmere.", choice.FOR_ENGLISH),
+        ("Aspirin causes ulcers.", choice.FOR_ENGLISH),
+        ("Sie wurde in der Stadt Lowmere geboren und ist dort geblieben.", choice.FOR_OTHERS),
+        ("她出生于北京。", choice.FOR_OTHERS),
+    ],
+)
+def test_the_language_chooses_the_checker(monkeypatch, text, name):
+    monkeypatch.setattr(choice, "pinned_folder", lambda *_: "here")
+    mentions = [{"id": "a", "start": 0, "end": 1}, {"id": "b", "start": len(text) - 2, "end": len(text) - 1}]
+    dataset = fs.align([{"text": text, "mentions": mentions}], [("a", "r", "b")])
+    assert choice.CheckerChoice(None, False, "cpu").for_text(dataset.sentences).name == name
+
+
+def test_the_default_checker_takes_no_denial_or_guess_for_a_fact():
+    if choice.pinned_folder(choice.FOR_ENGLISH, choice.REVISIONS[choice.FOR_ENGLISH]) is None:
+        pytest.skip("the checker is out of reach")
+    sentences = [
+        "Velmarin caused nausea in most patients.",
+        "No patient on Doxafen developed nausea.",
+        "There is no evidence that Tarvole causes nausea.",
+        "We asked whether Quenzil causes nausea.",
+        "Orbitane was rumoured to cause nausea.",
+    ]
+    drugs = ["Velmarin", "Doxafen", "Tarvole", "Quenzil", "Orbitane"]
+    facts = fs.check(sentences, [(drug, "causes", "nausea") for drug in drugs], checker="default").facts
+    assert facts.filter(pl.col("stated") > 0.5)["head"].to_list() == ["Velmarin"]

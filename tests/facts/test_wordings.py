@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+
+import factsift as fs
+from factsift.core.records import Relation
+from factsift.facts.cuts import cut_in_gap
+from factsift.facts.patterns import candidate_wordings, reversed_wording
+from factsift.facts.questions import question_about
+
+
+@pytest.mark.parametrize(
+    ("name", "first"),
+    [
+        ("born_in", "{head} was born in {tail}."),
+        ("http://dbpedia.org/ontology/birthPlace", "{head} was born in {tail}."),
+        ("directedBy", "{head} was directed by {tail}."),
+        ("CAPITAL_OF", "{head} is the capital of {tail}."),
+        ("has part", "{tail} is a part of {head}."),
+        ("causes", "{head} causes {tail}."),
+        ("Mayor", "{tail} is the mayor of {head}."),
+        ("出生于", "{head}出生于{tail}。"),
+        ("P19", None),
+        ("CID", None),
+        ("http://purl.obolibrary.org/obo/RO_0002606", None),
+    ],
+)
+def test_a_name_becomes_a_sentence(name, first):
+    assert next(iter(candidate_wordings(Relation(name))), None) == first
+
+
+def test_a_wording_is_reversed():
+    assert reversed_wording("{head} met {tail}, and {head} left") == "{tail} met {head}, and {tail} left"
+
+
+def test_a_long_sentence_keeps_the_words_round_its_names():
+    text = f"{'so ' * 70}no sign that Ada {'and ' * 70}met Bo {'too ' * 40}."
+    dataset = fs.align([text], [("Ada", "met", "Bo")])
+    question = question_about(dataset, dataset.pairs.offsets[dataset.labels[0, 0]], "{head} met {tail}.")
+    assert question.claim == "Ada met Bo."
+    assert all(part in question.text for part in ("no sign that Ada and", " ... ", "and met Bo too"))
+    assert len(question.text) < 500 < len(text)
+
+
+def test_a_clear_gap_lowers_the_cut():
+    assert cut_in_gap(np.array([-6.0] * 10 + [2.0] * 10), usual=5) == 1
+    assert cut_in_gap(np.linspace(-6, 8, 50), usual=5) == 5
