@@ -14,6 +14,7 @@ from factsift.dataset.export import write_opennre_lines
 from factsift.dataset.sources import TextOptions, align_sources
 from factsift.dataset.statistics import advice_on_relations
 from factsift.dataset.store import DATASET_FILES, save_dataset
+from factsift.kb.schema import read_schema
 
 
 def align(
@@ -21,6 +22,7 @@ def align(
     kb: Source | None = None,
     *,
     entities: Source | None = None,
+    schema: Source | None = None,
     out: str | Path | None = None,
     jsonl: str | Path | None = None,
     threads: int | None = None,
@@ -30,15 +32,17 @@ def align(
     """Find the pairs of entities in each sentence, and label them from the knowledge base.
 
     `out` is a folder for the dataset, and `jsonl` a file for the same rows as OpenNRE lines.
+    `schema` is a table that may say which relations have dates or numbers as tails.
     `scheduler` is the address of a Dask cluster to work on.
     """
     threads = choose_threads(threads)
+    described = read_schema(schema, reading.get("table_encoding") or reading.get("encoding", "utf-8"))
     with (
         output_folder(out, DATASET_FILES) as folder,
-        output_file(jsonl, corpus, kb, entities) as file,
+        output_file(jsonl, corpus, kb, entities, schema) as file,
         start_job(folder or file, threads, scheduler) as job,
     ):
-        dataset = align_sources(corpus, kb, entities, job, **reading)
+        dataset = align_sources(corpus, kb, entities, job, schema=described, **reading)
         require_matches(dataset)
         for advice in advice_on_relations(dataset):
             warn(advice)

@@ -88,6 +88,9 @@ def align(
     kb: o.Facts = None,
     out: o.OutFolder,
     entities: o.Names = None,
+    schema: Annotated[
+        str | None, Parameter(help="A table of relation, wording and tail_type, which may be date or number.")
+    ] = None,
     jsonl: Annotated[
         str | None, Parameter(help="Also write every row to this file, as OpenNRE lines.")
     ] = None,
@@ -97,7 +100,7 @@ def align(
 ) -> None:
     """Turn text and known facts into a labelled dataset."""
     options: dict[str, Any] = vars(text) | {"threads": computing.threads, "scheduler": scheduler}
-    dataset = fs.align(o.paths(corpus), kb, entities=entities, out=out, jsonl=jsonl, **options)
+    dataset = fs.align(o.paths(corpus), kb, entities=entities, schema=schema, out=out, jsonl=jsonl, **options)
     printing.print_counts(vars(dataset.tally))
     printing.say(f"Wrote {out}" + (f" and {jsonl}" if jsonl else ""))
 

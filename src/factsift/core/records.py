@@ -26,6 +26,8 @@ NA = "NA"
 EntityKind = Literal["proposed", "value"]
 """A name that the text has and no table lists, or a date or number."""
 
+ValueType = Literal["date", "number"]
+
 
 def plain_spelling(name: str) -> str:
     """Names that differ only in letter case, or in spaces and underscores, are spelt alike here."""
@@ -63,15 +65,18 @@ class Entities:
     types: list[str]  # "" where unknown
     aliases: list[tuple[int, str]]  # (entity, a further name)
     kinds: dict[int, EntityKind] = field(default_factory=dict)  # of those that are not listed names
+    value_types: dict[str, ValueType] = field(default_factory=dict)  # by relation, where its tails are values
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Entities:
         aliases = [(int(entity), str(alias)) for entity, alias in stored["aliases"]]
         kinds = {int(entity): kind for kind in get_args(EntityKind) for entity in stored.get(kind, ())}
-        return cls(stored["ids"], stored["names"], stored["types"], aliases, kinds)
+        value_types = dict(stored.get("value_types", {}))
+        return cls(stored["ids"], stored["names"], stored["types"], aliases, kinds, value_types)
 
     def as_json(self) -> dict[str, Any]:
-        stored = {name: values for name, values in vars(self).items() if name != "kinds"}
+        stored: dict[str, Any] = {name: getattr(self, name) for name in ("ids", "names", "types", "aliases")}
+        stored |= {"value_types": self.value_types} if self.value_types else {}
         return stored | {kind: self.of_kind(kind) for kind in sorted(set(self.kinds.values()))}
 
     def of_kind(self, kind: EntityKind) -> list[int]:
@@ -91,7 +96,7 @@ class Entities:
         )
         aliases = [(numbers[entity], alias) for entity, alias in self.aliases if entity in numbers]
         kinds = {numbers[entity]: kind for entity, kind in self.kinds.items() if entity in numbers}
-        return Entities(ids, names, types, aliases, kinds)
+        return replace(self, ids=ids, names=names, types=types, aliases=aliases, kinds=kinds)
 
 
 @dataclass(frozen=True)

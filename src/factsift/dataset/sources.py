@@ -1,18 +1,22 @@
 """Whatever a user gives as text and known facts, to a dataset."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, TypedDict, Unpack
 
+import numpy as np
+
+from factsift.core.arrays import distinct_rows
 from factsift.core.errors import InputError, SettingsError, require_known, unknown_name
-from factsift.core.records import Dataset, Entities
+from factsift.core.records import Dataset, Entities, Relation
 from factsift.core.tally import Tally
 from factsift.core.work.job import Job
 from factsift.dataset.align import align_corpus
 from factsift.formats.corpora.sources import read_carried_facts
 from factsift.kb.headers import header_of_facts
 from factsift.kb.knowledge_base import read_knowledge_base
+from factsift.kb.values import finer_facts, vaguer_facts
 from factsift.mentions.lexicon import Lexicon
 
 
@@ -48,6 +52,7 @@ def align_sources(
     job: Job | None = None,
     *,
     known: ModelEntities | None = None,
+    schema: Sequence[Relation] = (),
     **options: Unpack[TextOptions],
 ) -> Dataset:
     require_known(options, TextOptions)
@@ -70,12 +75,28 @@ def align_sources(
             known=listed,
             header=header,
             relations=relations,
+            schema=schema,
             encoding=table_encoding,
             tally=tally,
         )
         lexicon = Lexicon(base)
     reading = {"encoding": encoding, "text_column": options.get("text_column")}
-    return align_corpus(corpus, lexicon, tally, job, tagger=options.get("tagger"), propose=propose, **reading)
+    tagger = options.get("tagger")
+    dataset = align_corpus(corpus, lexicon, tally, job, tagger=tagger, propose=propose, **reading)
+    return _with_agreeing_facts(dataset) if lexicon.kb.entities.value_types else dataset
+
+
+def _with_agreeing_facts(dataset: Dataset) -> Dataset:
+    """A pair whose value agrees with a known one has that label. As NA, it would teach the opposite."""
+    entities, known = dataset.entities, dataset.facts
+    found = dataset.locate(np.concatenate([vaguer_facts(entities, known), finer_facts(entities, known)]))
+    pairs, relations = found.T
+    agreeing = np.column_stack([dataset.pairs.head[pairs], relations, dataset.pairs.tail[pairs]])
+    if not len(agreeing):
+        return dataset
+    facts = distinct_rows(np.concatenate([known, agreeing])).astype(np.int32)
+    dataset.tally.count("facts whose value agrees with a known one", len(facts) - len(known))
+    return replace(dataset, facts=facts)
 
 
 def _own_facts(corpus: Any, encoding: str) -> list[tuple[str, str, str]]:

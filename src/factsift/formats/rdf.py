@@ -14,6 +14,7 @@ from factsift.formats.items import Origin
 from factsift.formats.lines import decode_lines, opening_of
 
 RDF_SUFFIXES = (".nt", ".ttl")
+XSD = "http://www.w3.org/2001/XMLSchema#"
 MAX_QUOTED = 100
 """How deep triples may be quoted within triples. The parser recurses there."""
 
@@ -31,6 +32,7 @@ class Triple(NamedTuple):
     predicate: str
     object: str
     language: str | None  # None unless the object is a literal
+    datatype: str = ""  # a literal's
 
 
 def load_pyoxigraph() -> ModuleType:
@@ -61,6 +63,7 @@ def read_triples(stream: io.BufferedReader, path: Path, encoding: str) -> Iterat
                 predicate.value,
                 object_.value if kind is named or kind is literal else "",
                 (object_.language or "") if kind is literal else None,
+                object_.datatype.value if kind is literal else "",
             )
     except SyntaxError as error:
         problem = f"this is not valid N-Triples or Turtle ({_POSITION.sub('', error.msg)[:120]})"
@@ -69,8 +72,11 @@ def read_triples(stream: io.BufferedReader, path: Path, encoding: str) -> Iterat
         raise origin.error("a term has more than 16 million bytes", "Shorten or remove it") from error
 
 
-def write_triples(facts: Iterable[tuple[str, str, str]], file: Any) -> None:
-    """N-Triples, which is Turtle too. An id or relation that is no IRI is put into a `urn:factsift:` one."""
+def write_triples(facts: Iterable[tuple[str, str, str, str | None]], file: Any) -> None:
+    """N-Triples, which is Turtle too. An id or relation that is no IRI is put into a `urn:factsift:` one.
+
+    A fact's last item is "date" or "number" if its tail is one, in canonical form, and so a typed literal.
+    """
     rdf = load_pyoxigraph()
 
     def node(name: str, kind: str) -> Any:
@@ -79,7 +85,21 @@ def write_triples(facts: Iterable[tuple[str, str, str]], file: Any) -> None:
         except ValueError:
             return rdf.NamedNode(f"urn:factsift:{kind}:{quote(name)}")
 
-    triples = (rdf.Triple(node(h, "entity"), node(r, "relation"), node(t, "entity")) for h, r, t in facts)
+    def literal(value: str, type_: str) -> Any:
+        if type_ == "date":
+            datatype = ("gYear", "gYearMonth", "date")[value.count("-")]
+        else:
+            value, datatype = value.partition(" ")[0], "decimal" if "." in value else "integer"
+        return rdf.Literal(value, datatype=rdf.NamedNode(XSD + datatype))
+
+    triples = (
+        rdf.Triple(
+            node(head, "entity"),
+            node(relation, "relation"),
+            literal(tail, type_) if type_ else node(tail, "entity"),
+        )
+        for head, relation, tail, type_ in facts
+    )
     rdf.serialize(triples, file, rdf.RdfFormat.N_TRIPLES)
 
 

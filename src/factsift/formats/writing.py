@@ -1,7 +1,7 @@
 """Tables to files, in the format that the file's name asks for."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from importlib.util import find_spec
 from pathlib import Path
@@ -49,11 +49,20 @@ def write_table(table: pl.DataFrame, path: Path) -> None:
             table.with_columns(texts).write_csv(file, separator="\t" if suffix == ".tsv" else ",")
 
 
-def write_facts(facts: pl.DataFrame, path: Path) -> None:
-    """A CSV file has room for only the best sentence of each fact, and N-Triples for none."""
+def write_facts(facts: pl.DataFrame, path: Path, value_types: Mapping[str, str] | None = None) -> None:
+    """A CSV file has room for only the best sentence of each fact, and N-Triples for none.
+
+    N-Triples has literals as the tails of the relations in `value_types`.
+    """
     if suffix_of(path) in RDF_SUFFIXES:
+        types = value_types or {}
+        triples = (
+            (fact["head"], fact["relation"], fact["tail_name" if type_ else "tail"], type_)
+            for fact in facts.select(pl.col("^(head|relation|tail|tail_name)$")).iter_rows(named=True)
+            for type_ in [types.get(fact["relation"])]
+        )
         with open_output(path) as file:
-            write_triples(facts.select("head", "relation", "tail").iter_rows(), file)
+            write_triples(triples, file)
         return
     write_table(facts if suffix_of(path) in _EXACT else with_best_sentence(facts), path)
 

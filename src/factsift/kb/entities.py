@@ -4,7 +4,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from factsift.core.records import Entities, plain_spelling
+from factsift.core.records import Entities, EntityKind, ValueType, plain_spelling
 
 
 class EntityIndex:
@@ -14,7 +14,9 @@ class EntityIndex:
         self.ids: list[str] = []
         self.types: list[str] = []
         self.names: list[list[str]] = []
+        self.value_types: dict[str, ValueType] = {}
         self._numbers: dict[str, int] = {}
+        self._values: dict[str, int] = {}
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -26,6 +28,21 @@ class EntityIndex:
             self.ids.append(id_)
             self.names.append([])
             self.types.append("")
+        return number
+
+    def is_named(self, id_: str) -> bool:
+        number = self._numbers.get(id_key(id_))
+        return number is not None and bool(self.names[number])
+
+    def value(self, spelling: str, canonical: str, type_: str) -> int:
+        """The number of a date or number. Its first spelling is its id, and its canonical form its name."""
+        if canonical not in self._values:
+            while self.is_named(spelling):
+                spelling = f"+{spelling}"  # the age 42 is not the person with the id 42
+            self._values[canonical] = number = self.number(spelling)
+            self.names[number] = [canonical]
+        number = self._values[canonical]
+        self.types[number] = "date" if self.types[number] == "date" else type_  # a year is a number too
         return number
 
     def add_rows(self, ids: list[str], names: list[str], types: list[str]) -> None:
@@ -48,6 +65,13 @@ class EntityIndex:
 
     def recall(self, known: Entities) -> None:
         """Add a model's listed entities, without the names that this index gives to ids which it lacks."""
+        values = known.of_kind("value")
+        self._recall_names(known.take(np.delete(np.arange(len(known.ids)), values)) if values else known)
+        for entity in values:
+            self.value(known.ids[entity], known.names[entity], known.types[entity])
+        self.value_types |= known.value_types
+
+    def _recall_names(self, known: Entities) -> None:
         if not self.ids and not known.of_kind("proposed"):
             self._copy(known)
             return
@@ -85,7 +109,8 @@ class EntityIndex:
         shown = [names[0] if names else id_ for id_, names in zip(self.ids, self.names, strict=True)]
         several = ((entity, names) for entity, names in enumerate(self.names) if len(names) > 1)
         aliases = [(entity, alias) for entity, names in several for alias in names[1:]]
-        return Entities(list(self.ids), shown, list(self.types), aliases)
+        kinds: dict[int, EntityKind] = dict.fromkeys(self._values.values(), "value")
+        return Entities(list(self.ids), shown, list(self.types), aliases, kinds, dict(self.value_types))
 
 
 def id_key(id_: str) -> str:

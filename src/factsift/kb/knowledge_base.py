@@ -1,6 +1,7 @@
 """Facts and names, from the user's tables or graph to numbered entities and relations."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ import polars as pl
 
 from factsift.core.arrays import Array
 from factsift.core.paths import as_path, is_path
-from factsift.core.records import NA, Entities
+from factsift.core.records import NA, Entities, Relation
 from factsift.core.tally import Tally
 from factsift.formats.files import open_bytes
 from factsift.formats.items import Origin
@@ -21,6 +22,8 @@ from factsift.kb.entities import EntityIndex
 from factsift.kb.headers import FACTS, NAMES, in_order
 from factsift.kb.rdf_graph import Graph, read_graph
 from factsift.kb.relations import Wanted, one_spelling, pick_relations
+from factsift.kb.schema import with_schema
+from factsift.kb.value_columns import read_value_columns, value_type
 from factsift.kb.verdict_column import split_by_verdict
 
 
@@ -38,6 +41,7 @@ def read_knowledge_base(
     known: Entities | None = None,
     header: Header = FACTS,
     relations: Wanted = None,
+    schema: Sequence[Relation] = (),
     encoding: str = "utf-8",
     tally: Tally,
 ) -> KnowledgeBase:
@@ -45,6 +49,7 @@ def read_knowledge_base(
 
     The entities that a model has `known` join those of the tables, whose ids and names go first.
     If `relations` are named, the facts of all others are left out, and their entities stay.
+    The `schema` may say which relations have dates or numbers as tails.
     """
     index = EntityIndex()
     listed, stated = (
@@ -56,8 +61,15 @@ def read_knowledge_base(
     if isinstance(stated, Graph):
         _add_names(stated.names, index, tally)
     n_named = len(index)
-    learnt, triples = ([NA], []) if stated is None else _read_facts(stated, relations, index, tally)
-    n_unnamed = len(index) - n_named
+    if known is not None:  # a few new facts may not show what the model's many did
+        own = [Relation(name, tail_type=type_) for name, type_ in known.value_types.items()]
+        schema = [*schema, *own]
+    learnt, triples = ([NA], []) if stated is None else _read_facts(stated, relations, schema, index, tally)
+    n_unnamed = sum(not names for names in index.names[n_named:])
+    for each in schema if relations is None else ():
+        type_ = value_type(each.tail_type)
+        if type_ and not any(same.tail_type for same in with_schema(map(Relation, learnt), [each])):
+            index.value_types[each.name] = type_  # it has no known fact yet
     if known is not None:
         index.recall(known)
     tally.count("entities", len(index))
@@ -90,17 +102,29 @@ def _add_names(table: Table, index: EntityIndex, tally: Tally) -> None:
 
 
 def _read_facts(
-    source: Table | Graph, wanted: Wanted, index: EntityIndex, tally: Tally
+    source: Table | Graph, wanted: Wanted, schema: Sequence[Relation], index: EntityIndex, tally: Tally
 ) -> tuple[list[str], list[tuple[int, int, int]]]:
     other_entities: list[str] = []
+    declared: dict[str, str] = {}
     if isinstance(source, Graph):
-        table, picked = source.facts, source.picked
+        table, picked, declared = source.facts, source.picked, source.literal_types
         spelling = {iri: iri for iri in table.frame["relation"].unique()}  # IRIs are exact
     else:
         table = source if source.has_header or isinstance(source.origin.source, str) else in_order(source)
         table, other_entities = split_by_verdict(table, tally)
         spelling = one_spelling(Counter(table.frame["relation"].to_list()))
         picked = pick_relations(wanted, {name: [] for name in spelling if name})
+    typed = with_schema((Relation(name, tail_type=declared.get(name, "")) for name in spelling), schema)
+    declared = {spelling[each.name]: each.tail_type for each in typed}
+    filled = table.frame.filter(pl.all_horizontal(pl.col(*FACTS.columns) != ""), pl.col("relation") != NA)
+    chosen = filled.filter(pl.col("relation").is_in(list(spelling if picked is None else picked)))
+    chosen = chosen.with_columns(pl.col("relation").replace(spelling))
+    index.value_types, values = read_value_columns(chosen, declared, index.is_named, table.origin, tally)
+
+    def tail_number(relation: str, tail: str) -> int:
+        value = values.get((relation, tail)) if values else None
+        return index.value(tail, *value) if value else index.number(tail)
+
     facts: dict[tuple[int, str, int], None] = {}
     for number, head, relation, tail in table.frame.iter_rows():
         reason = None
@@ -108,7 +132,7 @@ def _read_facts(
             index.number(head)
         elif not (head and relation and tail):
             reason = "facts with an empty cell"
-        elif (fact := (index.number(head), spelling[relation], index.number(tail))) in facts:
+        elif (fact := (index.number(head), own := spelling[relation], tail_number(own, tail))) in facts:
             reason = "repeated facts"
         elif fact[0] == fact[2]:
             reason = "facts whose head is their tail"

@@ -1,6 +1,7 @@
 """An RDF graph as a table of facts and a table of names. Ids and relations stay the graph's own IRIs."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -10,7 +11,7 @@ import polars as pl
 
 from factsift.core.tally import Tally
 from factsift.formats.items import Origin
-from factsift.formats.rdf import Triple, local_name
+from factsift.formats.rdf import XSD, Triple, local_name
 from factsift.formats.tables.reading import Table
 from factsift.kb.relations import Wanted, pick_relations
 
@@ -35,6 +36,16 @@ _NO_ENTITY = re.compile(
     rf"({_RDF}|{_RDFS}|{_OWL})(\w*Property|Class|Ontology|Restriction)$"
     rf"|{_WIKIBASE}(Property|Dump|Statement|Reference|\w+Value)$"
 )
+_DATATYPES = {
+    XSD + name: type_
+    for type_, names in {
+        "date": "date dateTime dateTimeStamp gYear gYearMonth",
+        "number": "decimal integer double float int long short nonNegativeInteger positiveInteger",
+    }.items()
+    for name in names.split()
+}
+_UNTYPED_DATE = re.compile(r"\d{4}-\d\d-\d\d")  # other untyped digits are mostly identifiers
+_ABOUT_THE_PAGE = re.compile(rf".*/wikiPage\w+|{_SCHEMA}(version|dateModified)|.*/terms/modified")
 _ABOUT = re.compile(f"{_SCHEMA}about")
 
 
@@ -43,11 +54,14 @@ class Graph:
     facts: Table
     names: Table
     picked: set[str] | None  # the relations to learn, if not all
+    literal_types: dict[str, str]  # "date" or "number", for the relations whose tails are such literals
 
 
 def read_graph(triples: Iterable[Triple], origin: Origin, wanted: Wanted, tally: Tally) -> Graph:
     """Types and other terms of RDF's own are relations only if they are `wanted` by name."""
-    labels, types, links = _sort_out(triples, tally)
+    labels, types, links, literals = _sort_out(triples, tally)
+    literal_types, valued = _with_values(links, literals, tally)
+    links = sorted(links + valued) if valued else links
     if not labels and not links:
         raise origin.error(
             "the graph is empty: it has no label and no link between two IRIs", "Export it again"
@@ -68,9 +82,10 @@ def read_graph(triples: Iterable[Triple], origin: Origin, wanted: Wanted, tally:
     for link in links:
         _, head, predicate, tail = link
         role = _role(predicate)
+        leaves_home = predicate not in literal_types and _home(head) != _home(tail)
         if role in ("type", "schema") and predicate in (picked or ()):
             facts.append(link)
-        elif head in meta or role == "schema" or (role == "direct" and _home(head) != _home(tail)):
+        elif head in meta or role == "schema" or (role == "direct" and leaves_home):
             tally.drop("triples about pages, files and the schema", examples=[predicate])
         elif role != "type":
             facts.append(link)
@@ -88,17 +103,37 @@ def read_graph(triples: Iterable[Triple], origin: Origin, wanted: Wanted, tally:
         Table(origin, _frame(facts, "head", "relation", "tail"), has_header=True),
         Table(origin, _frame(names, "id", "name", "type"), has_header=True),
         picked,
+        literal_types,
     )
+
+
+def _with_values(
+    links: list[_Link], literals: dict[tuple[str, str], list[_Link]], tally: Tally
+) -> tuple[dict[str, str], list[_Link]]:
+    """A predicate has dates, numbers or IRIs as its objects, whichever are the most."""
+    most = Counter(predicate for _, _, predicate, _ in links) if literals else Counter[str]()
+    types, kept = {}, []
+    for (predicate, type_), own in sorted(literals.items(), key=lambda item: -len(item[1])):
+        if len(own) > most[predicate]:
+            types[predicate], most[predicate] = type_, len(own)
+            kept += own
+        else:
+            tally.drop("triples whose object is a literal", len(own), examples=[predicate])
+    return types, kept
 
 
 def _sort_out(
     triples: Iterable[Triple], tally: Tally
-) -> tuple[dict[str, list[str]], dict[str, list[str]], list[_Link]]:
-    """The labels of each IRI, the one to show first, its types, and the other links between two IRIs."""
+) -> tuple[dict[str, list[str]], dict[str, list[str]], list[_Link], dict[tuple[str, str], list[_Link]]]:
+    """The labels of each IRI, the one to show first, its types, and the other links between two IRIs.
+
+    Last come the triples with a date or a number, by their predicate and that type.
+    """
     labels: dict[str, list[tuple[bool, bool, int, str]]] = {}
     types: dict[str, list[str]] = {}
+    literals: dict[tuple[str, str], list[_Link]] = {}
     links = []
-    for number, (subject, predicate, object_, language) in enumerate(triples, 1):
+    for number, (subject, predicate, object_, language, datatype) in enumerate(triples, 1):
         role, reason = _role(predicate), None
         if role == "statement" or ("/prop/P" in predicate and "/statement/" in object_):
             reason = "triples of Wikidata's statement nodes and other bookkeeping"
@@ -109,14 +144,18 @@ def _sort_out(
             if role == "type":
                 types.setdefault(subject, []).append(object_)
         elif role not in ("name", "alias"):
-            reason = "triples whose object is a literal"
+            type_ = _DATATYPES.get(datatype) or ("date" if _UNTYPED_DATE.fullmatch(object_) else "")
+            if type_ and role in ("fact", "direct") and not _ABOUT_THE_PAGE.fullmatch(predicate):
+                literals.setdefault((predicate, type_), []).append((number, subject, predicate, object_))
+            else:
+                reason = "triples whose object is a literal"
         elif object_.strip():
             is_foreign = language.partition("-")[0] not in ("", "en", "mul")
             labels.setdefault(subject, []).append((role == "alias", is_foreign, number, object_.strip()))
         if reason:
             tally.drop(reason, examples=[predicate])
     names = {iri: list(dict.fromkeys(name for *_, name in sorted(own))) for iri, own in labels.items()}
-    return names, types, links
+    return names, types, links, literals
 
 
 @cache

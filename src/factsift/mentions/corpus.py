@@ -16,6 +16,7 @@ from factsift.mentions.new_entities import GivenMentions, NewEntities
 from factsift.mentions.sample import Sample
 from factsift.mentions.taggers import Tagger, load_tagger
 from factsift.mentions.types import TypeGuesser
+from factsift.mentions.values import ValueFinder
 
 # Characters. A tagger needs enough sentences to fill batches of like length, and a search stays in the cache.
 _TAGGED_AT_ONCE, _SEARCHED_AT_ONCE = 200_000, 4_000
@@ -57,6 +58,7 @@ class ShardMentions:
             lexicon, sample, tally, register=self._register if self._proposes else None
         )
         self._given, self._types = GivenMentions(self._register), TypeGuesser(lexicon.has_types)
+        self._values = ValueFinder(lexicon, sample, self._register, tally)
 
     def mark(self, documents: Iterator[Document]) -> Iterator[tuple[Document, list[Mention]]]:
         for batch in batches_of(documents, _TAGGED_AT_ONCE if self._tagger else _SEARCHED_AT_ONCE):
@@ -67,14 +69,14 @@ class ShardMentions:
             found = zip(self._finder.find(bare, tagged), tagged, strict=True)
             for document in batch:
                 if document.mentions is not None:
-                    yield document, self._given.take(document)
-                    continue
-                mentions, spans = next(found)
-                if self._proposes:
-                    self._types.observe(document.text, mentions, spans)
-                    n_proposed = sum(mention.entity >= self._register.n_listed for mention in mentions)
-                    self._tally.count("mentions of proposed entities", n_proposed)
-                yield document, mentions
+                    mentions = self._given.take(self._values.without_given_values(document))
+                else:
+                    mentions, spans = next(found)
+                    if self._proposes:
+                        self._types.observe(document.text, mentions, spans)
+                        n_proposed = sum(mention.entity >= self._register.n_listed for mention in mentions)
+                        self._tally.count("mentions of proposed entities", n_proposed)
+                yield document, self._values.add(document, mentions)
 
     def findings(self) -> ShardEntities:
         """Once the documents are marked."""

@@ -14,10 +14,12 @@ class Language:
     function_words: frozenset[str]
     place_prepositions: frozenset[str] = frozenset()
     capitalises_nouns: bool = False
+    locale: str = "en"  # whose dates and numbers it has
 
 
-def _language(code: str, places: str, others: str) -> Language:
-    return Language(code, word_set(f"{places} {others}"), word_set(places), capitalises_nouns=code == "de")
+def _language(locale: str, places: str, others: str) -> Language:
+    code = "en" if locale == "fr" else locale  # the English rules know "M." and "Mme."
+    return Language(code, word_set(f"{places} {others}"), word_set(places), locale == "de", locale)
 
 
 GERMAN_DETERMINERS = word_set("""
@@ -40,7 +42,7 @@ _LISTED = [
     ENGLISH,
     GERMAN,
     _language(
-        "en",  # French. The English rules know "M." and "Mme."
+        "fr",
         "à",
         """le la les un une des du de au aux et ou mais est sont était fut été il elle ils elles nous je ce
         cette ces son sa ses qui que dans en sur pour par avec chez depuis après avant puis ensuite alors hier

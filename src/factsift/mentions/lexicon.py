@@ -38,7 +38,13 @@ class Lexicon:
 
     @cached_property
     def has_types(self) -> bool:
-        return any(self.kb.entities.types)
+        entities = self.kb.entities
+        return any(type_ and entity not in entities.kinds for entity, type_ in enumerate(entities.types))
+
+    @cached_property
+    def values(self) -> dict[str, int]:
+        """The listed dates and numbers, by their canonical form."""
+        return {self.kb.entities.names[entity]: entity for entity in self.kb.entities.of_kind("value")}
 
     @cached_property
     def titles_like_years(self) -> set[str]:

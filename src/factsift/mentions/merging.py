@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from factsift.core.arrays import Array
-from factsift.core.records import Entities
+from factsift.core.records import Entities, EntityKind
 from factsift.mentions.lexicon import Lexicon
-from factsift.mentions.new_entities import NewEntities
+from factsift.mentions.new_entities import VALUE_MARKS, NewEntities
 from factsift.mentions.types import Sighting, TypeGuesser
 
 
@@ -54,15 +54,29 @@ class EntityMerger:
             ids, names, types = listed.ids + new, listed.names + new, listed.types + [""] * len(new)
             aliased = {entity for entity, _ in listed.aliases}
             for entity, seen in self._names.items():
+                if entity in listed.kinds:
+                    continue
                 if names[entity] == ids[entity] and entity not in aliased and ids[entity] not in seen:
                     names[entity] = max(seen, key=lambda name: (seen[name], len(name)))
             for entity, seen in self._types.items():
                 types[entity] = types[entity] or seen.most_common(1)[0][0]
             proposed = [entity for entity in range(len(listed.ids), len(ids)) if entity not in self._names]
-            entities = replace(
-                listed, ids=ids, names=names, types=types, kinds=dict.fromkeys(proposed, "proposed")
-            )
+            kinds: dict[int, EntityKind] = listed.kinds | dict.fromkeys(proposed, "proposed")
+            entities = replace(listed, ids=ids, names=names, types=types, kinds=kinds)
+            if listed.value_types:
+                _unmark_values(entities, proposed)
         return self._guesser.typed(entities) if self._guesser else entities
+
+
+def _unmark_values(entities: Entities, new: list[int]) -> None:
+    types, taken = {mark: type_ for type_, mark in VALUE_MARKS.items()}, set(entities.ids)
+    for entity in new:
+        if type_ := types.get(entities.ids[entity][:2]):
+            id_ = entities.names[entity] = entities.ids[entity][2:]
+            while id_ in taken:
+                id_ = f"+{id_}"  # the age 42 is not the person with the id 42
+            taken.add(id_)
+            entities.ids[entity], entities.types[entity], entities.kinds[entity] = id_, type_, "value"
 
 
 def without_unused(entities: Entities, is_used: Array) -> tuple[Entities, Array]:

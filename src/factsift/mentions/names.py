@@ -30,6 +30,8 @@ class NameIndex:
     def __init__(self, entities: Entities, *, ignore_case: bool) -> None:
         self._names = [*entities.names, *(alias for _, alias in entities.aliases)]
         self._entities = [*range(len(entities.names)), *(entity for entity, _ in entities.aliases)]
+        for value in entities.of_kind("value"):  # found by what they mean, not by how they are spelt
+            self._names[value] = ""
         for place in [place for place, name in enumerate(self._names) if not name.isascii()]:
             spellings = _other_spellings(self._names[place])
             self._names += spellings

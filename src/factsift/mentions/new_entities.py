@@ -2,10 +2,14 @@
 
 from collections import Counter
 
+from factsift.core.records import ValueType
 from factsift.formats.corpora.documents import Document
 from factsift.kb.entities import id_key
 from factsift.mentions.lexicon import Lexicon
 from factsift.mentions.mention import Mention
+
+VALUE_MARKS = {"date": "\0d", "number": "\0n"}
+"""Before the id of a new value until the shards are merged, since a given mention may have the same id."""
 
 
 class NewEntities:
@@ -22,6 +26,10 @@ class NewEntities:
             if number == self.n_listed + len(self.new_ids):
                 self.new_ids.append(id_)
         return number
+
+    def value(self, canonical: str, type_: ValueType) -> int:
+        listed = self._lexicon.values.get(canonical)
+        return self.number(VALUE_MARKS[type_] + canonical) if listed is None else listed
 
 
 class GivenMentions:

@@ -7,6 +7,7 @@ from functools import cached_property
 import regex
 
 from factsift.formats.corpora.documents import Document
+from factsift.mentions.dates import day_first_in
 from factsift.mentions.languages import language_of
 
 SAMPLE = 1_000_000
@@ -33,6 +34,10 @@ class Sample:
     def is_name(self, word: str) -> bool:
         """Whether it mostly has a capital there. A word that the sample lacks is neither."""
         return self._lower[word.lower()] < self._capitalised[word]
+
+    @cached_property
+    def day_first(self) -> bool | None:
+        return day_first_in(self.text)
 
     @cached_property
     def _lower(self) -> Counter[str]:

@@ -69,7 +69,8 @@ class TypeGuesser:
             untyped = {entity for entity in self._first if not types[entity]}
         examples = [entity for entity in self._first if entity not in untyped][:_MAX_EXAMPLES]
         if self._table_has_types and not examples:  # the text names no listed entity
-            commonest = Counter(filter(None, types)).most_common(1)[0][0]
+            named = (type_ for entity, type_ in enumerate(types) if entity not in entities.kinds)
+            commonest = Counter(filter(None, named)).most_common(1)[0][0]
             for entity in untyped:
                 types[entity] = next((label for label in self._labels(entity) if label in types), commonest)
         elif examples and untyped:

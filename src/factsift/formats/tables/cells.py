@@ -1,6 +1,7 @@
 """Any table as one frame of its filled cells, with `line`, `column` and the text of the `cell`."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime, time
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,9 @@ def first_rows(cells: pl.DataFrame, n_rows: int) -> list[Row]:
 
 
 def _cell_text(value: Any) -> str:
-    """A list is written as a person would type it in a cell."""
+    """A list is written as a person would type it. So is a date, which pandas holds as midnight."""
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
     items = None if isinstance(value, str) else as_list(value)
     return as_text(value) if items is None else "; ".join(filter(None, map(as_text, items)))
 

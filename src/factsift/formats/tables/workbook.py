@@ -18,6 +18,8 @@ MAX_CELLS, FREE_CELLS, MAX_CELLS_PER_FILLED = 100_000_000, 4_000_000, 50
 So beyond `FREE_CELLS`, a workbook must have filled cells to show for them.
 """
 
+_MIDNIGHT = r"^(\d{4}-\d\d-\d\d) 00:00:00$"  # how the reader writes a date cell
+
 
 def read_sheets(stream: io.BufferedReader, path: Path) -> dict[str, pl.DataFrame]:
     """Each sheet that has cells, as text, from its first row."""
@@ -45,7 +47,8 @@ def read_sheets(stream: io.BufferedReader, path: Path) -> dict[str, pl.DataFrame
             "Save the table as .xlsx or CSV",
             source=path,
         ) from error
-    return {name: sheet for name, sheet in sheets.items() if not sheet.is_empty()}
+    days = pl.all().str.replace(_MIDNIGHT, "$1")
+    return {name: sheet.with_columns(days) for name, sheet in sheets.items() if not sheet.is_empty()}
 
 
 def _refuse_vast(sizes: list[SheetSize], path: Path) -> None:
