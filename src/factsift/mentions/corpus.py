@@ -9,11 +9,14 @@ from factsift.core.tally import Tally
 from factsift.core.work.fingerprints import fingerprint
 from factsift.formats.corpora.documents import Document, batches_of
 from factsift.mentions.finder import MentionFinder
+from factsift.mentions.languages import ENGLISH, OTHER, language_of
 from factsift.mentions.lexicon import Lexicon
 from factsift.mentions.mention import Mention
 from factsift.mentions.merging import ShardEntities
 from factsift.mentions.new_entities import GivenMentions, NewEntities
+from factsift.mentions.pronouns import with_pronouns
 from factsift.mentions.sample import Sample
+from factsift.mentions.subject import subject_of
 from factsift.mentions.taggers import Tagger, load_tagger
 from factsift.mentions.types import TypeGuesser
 from factsift.mentions.values import ValueFinder
@@ -52,7 +55,7 @@ class ShardMentions:
     def __init__(
         self, lexicon: Lexicon, sample: Sample, tally: Tally, *, propose: bool, tagger: Tagger | None
     ) -> None:
-        self._register, self._tagger = NewEntities(lexicon), tagger
+        self._register, self._tagger, self._sample = NewEntities(lexicon), tagger, sample
         self._tally, self._proposes = tally, propose or tagger is not None
         self._finder = MentionFinder(
             lexicon, sample, tally, register=self._register if self._proposes else None
@@ -69,7 +72,7 @@ class ShardMentions:
             found = zip(self._finder.find(bare, tagged), tagged, strict=True)
             for document in batch:
                 if document.mentions is not None:
-                    mentions = self._given.take(self._values.without_given_values(document))
+                    mentions = self._given_mentions(document)
                 else:
                     mentions, spans = next(found)
                     if self._proposes:
@@ -77,6 +80,14 @@ class ShardMentions:
                         n_proposed = sum(mention.entity >= self._register.n_listed for mention in mentions)
                         self._tally.count("mentions of proposed entities", n_proposed)
                 yield document, self._values.add(document, mentions)
+
+    def _given_mentions(self, document: Document) -> list[Mention]:
+        text, mentions = document.text, self._given.take(self._values.without_given_values(document))
+        if language_of(text, self._sample.language) not in (ENGLISH, OTHER):
+            return mentions
+        subject = subject_of(text, document.title)
+        entity = subject.among(text, mentions) if subject else None
+        return with_pronouns(text, mentions, subject, entity, self._sample, self._tally)
 
     def findings(self) -> ShardEntities:
         """Once the documents are marked."""

@@ -7,14 +7,16 @@ from factsift.core.tally import Tally
 from factsift.formats.corpora.documents import Document
 from factsift.mentions.abbreviations import resolve_abbreviations
 from factsift.mentions.context import Context
-from factsift.mentions.languages import language_of
+from factsift.mentions.languages import ENGLISH, OTHER, language_of
 from factsift.mentions.lexicon import Lexicon
-from factsift.mentions.mention import Match, Mention, Span
+from factsift.mentions.mention import Match, Mention, Span, longest
 from factsift.mentions.names import NameIndex
 from factsift.mentions.new_entities import NewEntities
+from factsift.mentions.pronouns import with_pronouns
 from factsift.mentions.proposals import Proposer
 from factsift.mentions.sample import Sample
 from factsift.mentions.short_forms import resolve_short_forms
+from factsift.mentions.subject import Subject, subject_of
 
 
 class MentionFinder:
@@ -45,6 +47,10 @@ class MentionFinder:
         context = Context(text, matches, language, self._sample)
         matches, pieces = self._whole_names(context, matches)
         matches = self._without_years(text, self._proper_names(context, matches))
+        subject = subject_of(document.text, document.title)
+        named = self._subject_entities(context, subject, shift) if subject else ()
+        if subject and named:
+            matches = _with_subject(context, matches, subject, shift, named)
         if self._proposer:
             shifted = (Span(start + shift, end + shift, label) for start, end, label in tagged or ())
             spans = self._proposer.guess(context) if tagged is None else shifted
@@ -56,7 +62,17 @@ class MentionFinder:
         if shift:
             kept = [Mention(start - shift, end - shift, entity, kind) for start, end, entity, kind in kept]
         self._tally.drop("names in a document's title", len(mentions) - len(kept))
-        return kept
+        if language is not ENGLISH and language is not OTHER:
+            return kept
+        entity = next((mention.entity for mention in mentions if mention.entity in named), None)
+        return with_pronouns(document.text, kept, subject, entity, self._sample, self._tally)
+
+    def _subject_entities(self, context: Context, subject: Subject, shift: int) -> tuple[int, ...]:
+        """The listed entities that the subject may be, or else a new one."""
+        opening = context.text[subject.span[0] + shift : subject.span[1] + shift] if subject.span else ""
+        if listed := self._names.look_up(subject.name) or self._names.look_up(opening):
+            return listed
+        return self._proposer.subject(context, subject) if self._proposer else ()
 
     def _whole_names(self, context: Context, matches: list[Match]) -> tuple[list[Match], list[Match]]:
         whole: list[Match] = []
@@ -138,6 +154,19 @@ def _with_title(document: Document) -> str:
     if not title or text[: len(title) + 2].partition("\n")[0].rstrip() == title:
         return text
     return f"{title}\n\n{text}"
+
+
+def _with_subject(
+    context: Context, matches: list[Match], subject: Subject, shift: int, entities: tuple[int, ...]
+) -> list[Match]:
+    """The subject's name takes the place of the names inside it: "Lowmere" in "Lowmere by Night"."""
+    spans = [(subject.span[0] + shift, subject.span[1] + shift)] if subject.span else []
+    for start in context.occurrences(subject.name):
+        end = start + len(subject.name)
+        is_apart = not spans or end <= spans[0][0] or start >= spans[0][1]
+        if is_apart and (start == 0 or not context.is_piece_of_name(start, end)):
+            spans.append((start, end))
+    return longest([Match(start, end, entities) for start, end in spans] + matches)
 
 
 def _without(matches: list[Match], unwanted: list[Match]) -> list[Match]:

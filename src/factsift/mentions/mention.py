@@ -33,3 +33,13 @@ def coverage(n_characters: int, matches: Iterable[Match]) -> bytearray:
     for start, end, _ in matches:
         covered[start:end] = b"\1" * (end - start)
     return covered
+
+
+def longest(matches: list[Match]) -> list[Match]:
+    """In order, none overlapping. Of two that overlap and are as long, the one that is given first stays."""
+    taken, kept = bytearray(max((match.end for match in matches), default=0)), []
+    for match in sorted(matches, key=lambda match: match.start - match.end):
+        if taken.find(1, match.start, match.end) < 0:
+            taken[match.start : match.end] = b"\1" * (match.end - match.start)
+            kept.append(match)
+    return sorted(kept)

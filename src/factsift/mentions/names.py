@@ -10,7 +10,7 @@ from ahocorasick_rs import AhoCorasick, Implementation
 
 from factsift.core.records import Entities
 from factsift.mentions.folding import fold, fold_names
-from factsift.mentions.mention import Match
+from factsift.mentions.mention import Match, longest
 from factsift.mentions.word_lists import FUNCTION_WORDS, PARTICLES
 
 _WORD = re.compile(r"[^\W_]+")
@@ -83,7 +83,7 @@ class NameIndex:
                 overlap, reached = overlap or start < reached, end
             elif entities is not None:
                 n_miscased += 1
-        return _longest(matches) if overlap else matches, n_miscased
+        return longest(sorted(matches)) if overlap else matches, n_miscased
 
     def _look_up(self, written: str) -> tuple[int, ...]:
         """The entities of which this is a whole name."""
@@ -140,13 +140,3 @@ def _case_fits(name: list[str], written: list[str]) -> bool:
         if word.islower() and not (listed.islower() or minor or in_sentence_case or word == "s"):
             return False
     return True
-
-
-def _longest(matches: list[Match]) -> list[Match]:
-    matches.sort()
-    taken, kept = bytearray(max(match.end for match in matches)), []
-    for match in sorted(matches, key=lambda match: match.start - match.end):
-        if taken.find(1, match.start, match.end) < 0:
-            taken[match.start : match.end] = b"\1" * (match.end - match.start)
-            kept.append(match)
-    return sorted(kept)

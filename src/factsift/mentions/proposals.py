@@ -13,9 +13,7 @@ from factsift.mentions.names import NameIndex
 from factsift.mentions.new_entities import NewEntities
 from factsift.mentions.patterns import NamePatterns
 from factsift.mentions.sample import Sample
-
-MAX_NAME = 100
-"""Characters. Anything longer is a list or a sentence."""
+from factsift.mentions.subject import MAX_NAME, Subject, is_name_like
 
 _NOT_NAMES = words.word_set("date time percent money quantity ordinal cardinal num number")
 _TRIMMED = ' \t\r\n\xa0,;:"“”«»-–—'
@@ -53,6 +51,16 @@ class Proposer:
                 added.append(Match(start, end, entities))
                 covered[start:end] = b"\1" * (end - start)
         return sorted(matches + added)
+
+    def subject(self, context: Context, subject: Subject) -> tuple[int, ...]:
+        """The entity for a subject that no table lists, unless that is a headline or a common noun."""
+        name, parts = subject.name, subject.name.split()
+        if subject.definition:
+            is_name = not (context.occurrences(name[0].lower() + name[1:]) or context.is_function_word(name))
+        else:
+            is_common = any(context.is_common_word(part) or context.sample.is_common(part) for part in parts)
+            is_name = is_name_like(name) and len(parts) < 5 and not is_common
+        return self._link(name, "title") if is_name and len(name) <= MAX_NAME else ()
 
     def _link(self, written: str, label: str) -> tuple[int, ...]:
         name = normalize("NFC", " ".join(written.split()))

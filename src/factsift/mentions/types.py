@@ -41,7 +41,8 @@ class TypeGuesser:
                 text[end : end + 30],
                 labels.get(end, ""),
             )
-            for start, end, entity, _ in mentions
+            for start, end, entity, kind in mentions
+            if kind == "name"
         )
 
     def add(self, sightings: Iterable[Sighting]) -> None:

@@ -1,5 +1,9 @@
 """The words by which a capital letter can be judged, in lower case. Function words here are English."""
 
+from typing import Literal
+
+Gender = Literal["he", "she", "it"]
+
 
 def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -68,3 +72,50 @@ COMMON_NOUNS = NAME_HEADS | word_set("""
     countess baron marquess lord lady
 """)
 """They end many names and are the short form of none."""
+
+PRONOUNS: dict[str, Gender] = {
+    **dict.fromkeys(("he", "his", "him"), "he"),
+    **dict.fromkeys(("she", "her"), "she"),
+    **dict.fromkeys(("it", "its"), "it"),
+}
+
+NEVER_OWNED = FUNCTION_WORDS - word_set("one two many most other later next only few several then")
+"""Before these, "her" is no possessive."""
+
+_MEN = word_set("""
+    father son brother husband uncle nephew grandfather grandson stepfather stepson boy man king prince duke
+    emperor bishop priest actor businessman statesman nobleman clergyman chairman boyfriend lord
+""")
+_WOMEN = word_set("""
+    mother daughter sister wife aunt niece grandmother granddaughter stepmother widow girl woman queen
+    princess duchess empress actress businesswoman girlfriend lady
+""")
+_PEOPLE = word_set("""
+    child cousin friend partner successor predecessor teacher student pupil rival opponent colleague mentor
+    person author writer poet novelist journalist critic historian biographer scholar professor scientist
+    artist painter sculptor architect engineer composer musician singer songwriter director producer player
+    footballer cricketer athlete coach manager politician president mayor governor minister senator judge
+    lawyer officer soldier general leader founder owner physician doctor character editor
+""")
+PERSON_NOUNS: dict[str, tuple[Gender, ...]] = {
+    **dict.fromkeys(_MEN, ("he",)),
+    **dict.fromkeys(_WOMEN, ("she",)),
+    **dict.fromkeys(_PEOPLE, ("he", "she")),
+}
+
+_KINDS = word_set("""
+    company/firm/business/corporation/manufacturer/retailer airline bank organization/organisation/charity
+    association society foundation agency party union band/group/duo/trio club/team university college
+    school institute academy museum library hospital church cathedral abbey temple castle palace building
+    hotel stadium theatre/theater bridge dam mill mine airport station railway/line road/highway/route park
+    city town village municipality commune township parish suburb neighborhood/neighbourhood community
+    settlement borough county district region province constituency island river creek/stream lake mountain
+    film/movie series/show/sitcom/programme episode album song/single book/novel play opera musical poem
+    painting game magazine newspaper/paper journal website channel network label software language ship
+    aircraft car festival tournament/competition league award/prize battle treaty/agreement regiment
+    battalion squadron species genus drug protein gene disease
+""")
+KINDS_OF_THING = [frozenset(group.split("/")) for group in _KINDS]
+"""The nouns by which a text calls its subject. Those of one group stand for each other."""
+
+THINGS = frozenset().union(*KINDS_OF_THING)
