@@ -338,9 +338,12 @@ def test_a_spreadsheet(write, monkeypatch):
         ["007", "NA"],
         ["1e5", "Zoë"],
     ]
-    assert tally.examples == {"repeated facts": ["kb.xlsx, line 6"]}
+    assert tally.examples == {
+        "sheets that hold no facts": ["Notes"],
+        "repeated facts": ["kb.xlsx, sheet Facts, line 6"],
+    }
     with pytest.raises(InputError, match="which sheet holds the facts: Old, New"):
-        read_facts(write("kb.xlsx", workbook(Old=rows, New=rows)))
+        read_facts(write("kb.xlsx", workbook(Old=rows[3:], New=rows[3:])))
     monkeypatch.setattr(workbooks, "MAX_CELLS", 19)
     with pytest.raises(InputError, match="reaches to D5"):
         read_facts(write("kb.xlsx", workbook(Facts=rows)))

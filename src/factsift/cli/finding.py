@@ -130,7 +130,7 @@ def extract(
     /,
     *,
     out: Annotated[str, Parameter(help="The file: .csv, .tsv, .jsonl, .parquet or .nt, maybe with .gz.")],
-    kb: Annotated[str | None, Parameter(help="Known facts to leave out.")] = None,
+    kb: Annotated[list[str] | None, Parameter(help="Known facts to leave out. It may be repeated.")] = None,
     entities: Annotated[str | None, Parameter(help="Names to add to those that the model has.")] = None,
     text: o.Text = o.TEXT,
     listing: o.Listing = o.LISTING,

@@ -126,9 +126,9 @@ Corpus = Annotated[
     ),
 ]
 Facts = Annotated[
-    str | None,
+    list[str] | None,
     Parameter(
-        help="The known facts: a table of head, relation, tail, or N-Triples or Turtle. "
+        help="The known facts: a table of head, relation, tail, or N-Triples or Turtle. It may be repeated. "
         "PubTator and DocRED corpora need none."
     ),
 ]

@@ -14,6 +14,7 @@ from factsift.core.errors import InputError
 
 TOO_DEEP = "nested too deeply, or a number is too long"
 
+_ROOM = 1 << 40
 _decode = json.JSONDecoder(strict=False).decode  # `json.loads` would make a decoder for each line
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -23,17 +24,42 @@ class Origin:
     """Where items come from: a file, or a list or data frame known by its role, such as "the facts"."""
 
     source: Path | str
+    sheet: str = ""  # in a workbook that has several
 
     def place(self, number: int) -> str:
         """Lines of a file and items of a list both count from 1."""
-        return f"{self.source.name}, line {number}" if not isinstance(self.source, str) else f"item {number}"
+        if isinstance(self.source, str):
+            return f"item {number}"
+        return f"{self._with_sheet(self.source.name)}, line {number}"
 
     def error(
         self, problem: str, fix: str, number: int | None = None, *, kind: type[InputError] = InputError
     ) -> InputError:
         if not isinstance(self.source, str) or number is None:
-            return kind(problem, fix, source=self.source, line=number)
+            return kind(problem, fix, source=self._with_sheet(self.source), line=number)
         return kind(problem, fix, source=f"{self.source}, {self.place(number)}")
+
+    def _with_sheet(self, file: Path | str) -> Path | str:
+        return f"{file}, sheet {self.sheet}" if self.sheet else file
+
+
+@dataclass(frozen=True)
+class JoinedOrigin(Origin):
+    """That of several tables in one. The numbers of each part's items count from `start_of` it."""
+
+    parts: tuple[Origin, ...] = ()
+
+    def start_of(self, part: int) -> int:
+        return part * _ROOM
+
+    def place(self, number: int) -> str:
+        return self.parts[number // _ROOM].place(number % _ROOM)
+
+    def error(
+        self, problem: str, fix: str, number: int | None = None, *, kind: type[InputError] = InputError
+    ) -> InputError:
+        part, own = divmod(number or 0, _ROOM)
+        return self.parts[part].error(problem, fix, own or None, kind=kind)
 
 
 def items_of(source: Any, origin: Origin) -> Iterable[Any]:

@@ -6,6 +6,8 @@ from dataclasses import replace
 import polars as pl
 
 from factsift.core.errors import SettingsError
+from factsift.formats.items import Origin
+from factsift.formats.tables.delimited import Row
 from factsift.formats.tables.header import Header
 from factsift.formats.tables.reading import Table
 from factsift.kb.verdict_column import VERDICT_COLUMN
@@ -14,6 +16,7 @@ _NAME_THE_COLUMNS = (
     "Name its columns with --fact-columns HEAD,RELATION,TAIL or, if each relation has a column of its own, "
     "name that of the heads with --head-column. Or give it a first line such as head,relation,tail"
 )
+_ENDS_OF_AN_EDGE = ("source", "target", "from", "to")
 _MANY_ROWS = 10
 _DISTINCT_HEADS = 0.9  # the share, in a table with a row for each head, which may list some twice
 
@@ -29,6 +32,8 @@ FACTS = Header(
     fix=_NAME_THE_COLUMNS,
     extras=VERDICT_COLUMN,
 )
+PAIRS = Header("the facts", {name: FACTS.columns[name] for name in ("head", "tail")}, ["head", "tail"])
+"""A sheet that has the facts of one relation."""
 NAMES = Header(
     "the entities",
     {
@@ -54,6 +59,16 @@ def header_of_facts(fact_columns: str | Sequence[str] | None, head_column: str |
             "--fact-columns needs three titles: those of the head, the relation and the tail."
         )
     return replace(FACTS, titles=titles, fix="Give --fact-columns three of its columns' titles")
+
+
+def require_sure_titles(row: Row, origin: Origin) -> None:
+    """`source` is the head beside `target`. Beside `object` it may be where a fact was found."""
+    number, titles = row
+    head, _, tail = (titles[place or 0] for place in FACTS.places_in(titles))
+    spare = sum(map(bool, titles)) - len(FACTS.columns) - len(FACTS.extras_in(titles))
+    if spare and (head.lower() in _ENDS_OF_AN_EDGE) != (tail.lower() in _ENDS_OF_AN_EDGE):
+        problem = f"it is unclear whether {head!r} has the heads and {tail!r} the tails, among {titles[:12]}"
+        raise origin.error(problem, "Name the columns with --fact-columns HEAD,RELATION,TAIL", number or None)
 
 
 def in_order(table: Table) -> Table:

@@ -57,8 +57,13 @@ class Graph:
     literal_types: dict[str, str]  # "date" or "number", for the relations whose tails are such literals
 
 
-def read_graph(triples: Iterable[Triple], origin: Origin, wanted: Wanted, tally: Tally) -> Graph:
-    """Types and other terms of RDF's own are relations only if they are `wanted` by name."""
+def read_graph(
+    triples: Iterable[Triple], origin: Origin, wanted: Wanted, other_relations: list[str], tally: Tally
+) -> Graph:
+    """Types and other terms of RDF's own are relations only if they are `wanted` by name.
+
+    The `other_relations`, those of the tables beside the graph, may be wanted too.
+    """
     labels, types, links, literals = _sort_out(triples, tally)
     literal_types, valued = _with_values(links, literals, tally)
     links = sorted(links + valued) if valued else links
@@ -71,7 +76,7 @@ def read_graph(triples: Iterable[Triple], origin: Origin, wanted: Wanted, tally:
     properties = {local_name(iri): iri for iri in labels if re.search(r"/P\d+$", iri)}
     twins = {iri: properties.get(local_name(iri), "") if "/prop/direct/" in iri else "" for iri in predicates}
     titles = {iri: [local_name(iri), *labels.get(iri, []), *labels.get(twins[iri], [])] for iri in predicates}
-    picked = pick_relations(wanted, titles)
+    picked = pick_relations(wanted, {name: [] for name in other_relations} | titles)
 
     meta = {iri for iri, own in types.items() if any(map(_NO_ENTITY.match, own))}
     meta |= set(twins.values())

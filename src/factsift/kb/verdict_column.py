@@ -23,8 +23,11 @@ _REASONS = {
 _RENAME = "If the column holds no verdicts, give it another title"
 
 
-def split_by_verdict(table: Table, tally: Tally) -> tuple[Table, list[str]]:
-    """The rows with a yes, and the entities of the others. With no verdict column, all rows are facts."""
+def split_by_verdict(table: Table, tally: Tally, *, is_alone: bool) -> tuple[Table, list[str]]:
+    """The rows with a yes, and the entities of the others. With no verdict column, all rows are facts.
+
+    A table that `is_alone`, with no other source beside it, must have a yes.
+    """
     if "verdict" not in table.frame.columns:
         return table, []
     accepted, entities = [], list[str]()
@@ -40,7 +43,7 @@ def split_by_verdict(table: Table, tally: Tally) -> tuple[Table, list[str]]:
         entities += filter(None, (head, tail))
         if verdict or relation or tail:  # a head on its own only lists an entity
             tally.drop(_REASONS[verdict], examples=[table.origin.place(line)])
-    if not accepted:
+    if is_alone and len(table.frame) and not accepted:
         problem = "no row has the verdict yes, so the table has no known fact"
         raise table.origin.error(problem, f"Write yes beside the facts that hold. {_RENAME}")
     return replace(

@@ -27,6 +27,10 @@ class Header:
     def is_wide(self) -> bool:
         return len(self.titles) == 1
 
+    @property
+    def advice(self) -> str:
+        return self.fix or f"Give a table with the header {','.join(self.columns)}"
+
     def places_in(self, cells: list[str]) -> list[int | None]:
         """Where a header has each column."""
         titles = list(map(_plain_title, cells))

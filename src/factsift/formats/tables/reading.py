@@ -1,30 +1,22 @@
 """Tables of text cells under a known header: CSV, spreadsheets, Parquet, JSON, lists and data frames."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import polars as pl
 
 from factsift.core.paths import as_path, is_path
 from factsift.formats.files import open_bytes
-from factsift.formats.items import Origin
-from factsift.formats.json_values import looks_like_json, read_json_values
-from factsift.formats.lines import decode_lines, opening_of
-from factsift.formats.parquet import is_parquet, read_parquet
-from factsift.formats.tables.cells import cells_of_frame, cells_of_items, cells_of_rows, first_rows
-from factsift.formats.tables.delimited import TOP, Row, read_rows
+from factsift.formats.items import JoinedOrigin, Origin
+from factsift.formats.tables.cells import first_rows
+from factsift.formats.tables.delimited import Row
 from factsift.formats.tables.header import Header
-from factsift.formats.tables.workbook import WORKBOOKS, read_sheets
+from factsift.formats.tables.sheets import Sheet, read_sheets, sheet_of_items, sheets_with
+from factsift.formats.tables.workbook import WORKBOOKS
 
-_NAME_THE_ENCODING = (
-    'Save it as "CSV UTF-8", or name its encoding with --table-encoding, such as cp1252 or utf-16. '
-    "--encoding would hold for the corpus too"
-)
-_ROW_NUMBERS = r"^(Unnamed: \d+|__index_level_\d+__)$"  # the titles that pandas gives to its index
+ROW_NUMBERS = r"^(Unnamed: \d+|__index_level_\d+__)$"  # the titles that pandas gives to its index
 _GAPS = ["NA", "N/A", "n/a", "#N/A", "NULL", "NaN", "nan", "-"]  # as R, databases and people write them
 
 
@@ -40,29 +32,31 @@ class Table:
     def rows(self) -> list[Row]:
         return [(number, cells) for number, *cells in self.frame.iter_rows()]
 
+    def unless_empty(self, header: Header) -> Self:
+        if self.frame.is_empty():
+            raise self.origin.error("the table is empty", header.advice)
+        return self
+
 
 def read_table(source: Any, header: Header, encoding: str) -> Table:
     """Every cell stays text, without the spaces round it. Empty rows and a title are left out."""
-    if not is_path(source):
-        origin = Origin(header.role)
-        return _table_of(cells_of_items(source, origin), header, origin)
-    with open_bytes(as_path(source), accept=WORKBOOKS) as stream:
-        return parse_table(stream, as_path(source), header, encoding)
-
-
-def parse_table(stream: io.BufferedReader, path: Path, header: Header, encoding: str) -> Table:
-    """`read_table`, for an open file."""
-    origin = Origin(path)
-    if is_parquet(stream):
-        cells = cells_of_frame(pl.concat([*read_parquet(stream, origin)] or [pl.DataFrame()]))
-    elif stream.peek().startswith(WORKBOOKS):
-        cells = _right_sheet(read_sheets(stream, path), header, origin)
-    elif looks_like_json(opening_of(stream, encoding)):
-        cells = cells_of_items((value for _, value in read_json_values(stream, path, encoding)), origin)
+    if is_path(source):
+        with open_bytes(path := as_path(source), accept=WORKBOOKS) as stream:
+            sheets = read_sheets(stream, path, [header], encoding)
     else:
-        lines = decode_lines(stream, path, encoding, _NAME_THE_ENCODING)
-        cells = cells_of_rows(read_rows(lines, origin, header.fit, prose=False))
-    return _table_of(cells, header, origin)
+        sheets = [sheet_of_items(source, header.role)]
+    return joined([table_of(sheet, header) for sheet in sheets_with(header, sheets)]).unless_empty(header)
+
+
+def joined(tables: Sequence[Table]) -> Table:
+    """One table, whose lines still tell where each row is from."""
+    if len(tables) == 1:
+        return tables[0]
+    origin = JoinedOrigin(tables[0].origin.source, parts=tuple(table.origin for table in tables))
+    frames = (
+        table.frame.with_columns(pl.col("line") + origin.start_of(part)) for part, table in enumerate(tables)
+    )
+    return Table(origin, pl.concat(frames, how="diagonal").fill_null(""), has_header=True)
 
 
 def too_many_cells(n_expected: int, n_found: int, origin: Origin, number: int) -> Exception:
@@ -70,21 +64,9 @@ def too_many_cells(n_expected: int, n_found: int, origin: Origin, number: int) -
     return origin.error(f"expected {n_expected} cells, found {n_found}", fix, number)
 
 
-def _right_sheet(sheets: dict[str, pl.DataFrame], header: Header, origin: Origin) -> pl.DataFrame:
-    cells = {name: cells_of_frame(sheet, named=False) for name, sheet in sheets.items()}
-    fitting = [name for name in cells if header.find_among(first_rows(cells[name], TOP))] or list(cells)
-    if len(fitting) > 1:
-        raise origin.error(
-            f"it is unclear which sheet holds {header.role}: {', '.join(fitting[:5])}",
-            f"Give just one of them the header {','.join(header.titles or header.columns)}",
-        )
-    return cells[fitting[0]] if fitting else cells_of_rows([])
-
-
-def _table_of(cells: pl.DataFrame, header: Header, origin: Origin) -> Table:
-    fix = header.fix or f"Give a table with the header {','.join(header.columns)}"
-    top = first_rows(cells, TOP)
-    titled = header.find_among(top[:1] if top and top[0][0] == 0 else top)
+def table_of(sheet: Sheet, header: Header) -> Table:
+    """It may be empty only if it has the header."""
+    origin, top, titled = sheet.origin, sheet.top, sheet.row_of(header)
     places: Sequence[int | None]
     if titled:
         start, titles = titled[0] + 1, titled[1]
@@ -95,10 +77,10 @@ def _table_of(cells: pl.DataFrame, header: Header, origin: Origin) -> Table:
         if top and (first is None or not header.may_be_data(first)):
             number, found = first or top[0]
             problem = f"found no known header, and the columns {str(found)[:120]}"
-            raise origin.error(problem, fix, number or None)
+            raise origin.error(problem, header.advice, number or None)
         if first and not isinstance(origin.source, str):
             start = first[0]
-    cells = cells.filter(pl.col("line") >= start)
+    cells = sheet.cells.filter(pl.col("line") >= start)
     if len(beyond := cells.filter(pl.col("column") >= width)):
         number, found = first_rows(beyond, 1)[0]
         raise too_many_cells(width, len(found), origin, number)
@@ -113,9 +95,8 @@ def _table_of(cells: pl.DataFrame, header: Header, origin: Origin) -> Table:
         if titled:  # files that were joined repeat it
             named = zip(header.columns, places, strict=True)
             frame = frame.remove(pl.col(name) == titles[at] for name, at in named if at is not None)
-    if frame.is_empty():
-        raise origin.error("the table is empty", fix)
-    return Table(origin, frame, titled is not None)
+    table = Table(origin, frame, titled is not None)
+    return table if titled else table.unless_empty(header)
 
 
 def _column(cells: pl.DataFrame, place: int | None, name: str) -> pl.DataFrame:
@@ -135,7 +116,7 @@ def _lengthened(cells: pl.DataFrame, titles: list[str], place: int | None, names
         )
         .explode(value)
         .with_columns(pl.col(value).str.strip_chars())
-        .filter(pl.col(value) != "", ~pl.col(title).str.contains(_ROW_NUMBERS))
+        .filter(pl.col(value) != "", ~pl.col(title).str.contains(ROW_NUMBERS))
         .with_columns(pl.col(value).replace(_GAPS, ""))
     )
     rows = _column(cells, place, key).join(values, "line", "full", coalesce=True, maintain_order="left_right")

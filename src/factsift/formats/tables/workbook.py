@@ -21,7 +21,7 @@ So beyond `FREE_CELLS`, a workbook must have filled cells to show for them.
 _MIDNIGHT = r"^(\d{4}-\d\d-\d\d) 00:00:00$"  # how the reader writes a date cell
 
 
-def read_sheets(stream: io.BufferedReader, path: Path) -> dict[str, pl.DataFrame]:
+def read_workbook(stream: io.BufferedReader, path: Path) -> dict[str, pl.DataFrame]:
     """Each sheet that has cells, as text, from its first row."""
     content = stream.read()
     try:

@@ -1,0 +1,128 @@
+"""The files and lists that make up a knowledge base, as one table of facts and some tables of names."""
+
+import io
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from factsift.core.errors import SettingsError
+from factsift.core.paths import as_path, is_path
+from factsift.core.tally import Tally
+from factsift.formats.files import open_bytes
+from factsift.formats.items import Origin
+from factsift.formats.rdf import Triple, is_rdf, read_triples
+from factsift.formats.tables.header import Header
+from factsift.formats.tables.reading import Table, joined, table_of
+from factsift.formats.tables.sheets import Sheet, read_sheets, sheet_of_items, sheets_with
+from factsift.formats.tables.workbook import WORKBOOKS
+from factsift.kb.fact_tables import fact_tables, has_own_header
+from factsift.kb.headers import FACTS, NAMES
+from factsift.kb.rdf_graph import Graph, read_graph
+from factsift.kb.relations import Wanted, one_spelling, pick_relations
+from factsift.kb.verdict_column import split_by_verdict
+
+
+@dataclass(frozen=True)
+class Stated:
+    """What all the sources of facts hold."""
+
+    facts: Table
+    names: list[Table]
+    other_entities: list[str]  # those of rows that are no facts
+    spelling: dict[str, str]  # the relation that each cell means
+    picked: set[str] | None  # the cells whose relation is to be learnt, if not all
+    literal_types: dict[str, str]  # "date" or "number", where a graph says so
+
+
+@dataclass
+class _Opened:
+    """Sources by their kind."""
+
+    books: list[list[Sheet]] = field(default_factory=list)
+    graphs: list[tuple[Path, Iterator[Triple]]] = field(default_factory=list)
+
+    def add(self, stream: io.BufferedReader, path: Path, headers: list[Header], encoding: str) -> None:
+        if is_rdf(stream, path, encoding):
+            self.graphs.append((path, read_triples(stream, path, encoding)))
+        else:
+            self.books.append(read_sheets(stream, path, headers, encoding))
+
+    def graph(self, wanted: Wanted, other_relations: list[str], tally: Tally) -> Graph | None:
+        """The files are one graph, since a dump has its labels and its facts apart."""
+        if not self.graphs:
+            return None
+        # The parser does not tell lines, so what is skipped is known by the number of its triple.
+        origin = Origin(", ".join(path.name for path, _ in self.graphs))
+        triples = chain.from_iterable(triples for _, triples in self.graphs)
+        return read_graph(triples, origin, wanted, other_relations, tally)
+
+
+def several_in(kb: Any) -> list[Any]:
+    """The sources in what was given: a list of paths, data frames or lists of rows is several."""
+    return list(kb) if isinstance(kb, list | tuple) and kb and all(map(_is_source, kb)) else [kb]
+
+
+def read_stated(sources: list[Any], own: Header, wanted: Wanted, encoding: str, tally: Tally) -> Stated:
+    """`own` has the titles of --fact-columns or --head-column, which must fit some table."""
+    with ExitStack() as stack:
+        opened = _open(sources, [own, FACTS], encoding, stack)
+        _require_a_fit(own, opened.books)
+        tables, other_entities = [], []
+        for table in (table for book in opened.books for table in fact_tables(book, own, tally)):
+            accepted, others = split_by_verdict(table, tally, is_alone=len(sources) == 1)
+            tables.append(accepted)
+            other_entities += others
+        counts = Counter(relation for table in tables for relation in table.frame["relation"].to_list())
+        graph = opened.graph(wanted, list(filter(None, counts)), tally)
+    spelling = one_spelling(counts)
+    if graph:
+        spelling |= {iri: iri for iri in graph.facts.frame["relation"].unique()}  # IRIs are exact
+        facts = joined([*tables, graph.facts])
+        return Stated(facts, [graph.names], other_entities, spelling, graph.picked, graph.literal_types)
+    facts = joined(tables).unless_empty(own)
+    picked = pick_relations(wanted, {name: [] for name in spelling if name})
+    return Stated(facts, [], other_entities, spelling, picked, {})
+
+
+def read_names(source: Any, encoding: str) -> list[Table]:
+    with ExitStack() as stack:
+        opened = _open([source], [NAMES], encoding, stack)
+        if graph := opened.graph(None, [], Tally()):
+            return [graph.names]
+    tables = [table_of(sheet, NAMES) for sheet in sheets_with(NAMES, opened.books[0])]
+    return [joined(tables).unless_empty(NAMES)]
+
+
+def _open(sources: list[Any], headers: list[Header], encoding: str, stack: ExitStack) -> _Opened:
+    opened = _Opened()
+    for number, source in enumerate(sources, 1):
+        if is_path(source):
+            stream = stack.enter_context(open_bytes(path := as_path(source), accept=WORKBOOKS))
+            opened.add(stream, path, headers, encoding)
+        else:
+            role = headers[0].role + (f" of source {number}" if len(sources) > 1 else "")
+            opened.books.append([sheet_of_items(source, role)])
+    return opened
+
+
+def _is_source(item: Any) -> bool:
+    if isinstance(item, list):
+        return all(isinstance(row, list | tuple | Mapping) for row in item)
+    return is_path(item) or hasattr(type(item), "columns")
+
+
+def _require_a_fit(own: Header, books: list[list[Sheet]]) -> None:
+    if not own.titles or any(has_own_header(sheet, own) for book in books for sheet in book):
+        return
+    option = "--head-column" if own.is_wide else "--fact-columns"
+    if not books:
+        raise SettingsError(f"{option} is for a table of facts, and --kb has none. Leave it out.")
+    sheet = books[0][0]
+    if sheet.row_of(own):
+        problem = f"{option} is for a table with a column for each relation, and this is a list"
+        raise sheet.origin.error(problem, "Leave it out")
+    table_of(sheet, own)  # says which columns it has
