@@ -88,7 +88,6 @@ def test_a_chinese_corpus_yields_its_hidden_facts():
 
     found = fs.run(corpus, known, top=len(hidden), system="mintz").facts
     assert set(found.select("head", "relation", "tail").iter_rows()) == hidden
-    assert found.columns[-1] == "new_entity"
     assert dict(found.select("head", "new_entity").iter_rows()) == {
         head: "head" if head in unlisted else None for head, _, _ in hidden
     }

@@ -54,7 +54,7 @@ def check(
         if kb is None:
             dataset = open_data(data, **part_of(options, RecordOptions))
         else:
-            dataset = align_sources(data, kb, entities, job, **part_of(options, TextOptions))
+            dataset = align_sources(data, kb, entities, job, schema=schema, **part_of(options, TextOptions))
         if not len(dataset.facts):
             raise InputError("There are no facts to check", "Give --kb a table of head,relation,tail")
         if (checker := choice.for_text(dataset.sentences)) is None:

@@ -95,7 +95,9 @@ class Model(StoredModel):
             thread_pool(options.get("threads")),
             start_job(file, n_threads(), options.get("scheduler")) as job,
         ):
-            dataset = align_sources(corpus, kb, entities, job, known=self._known_entities, **text)
+            dataset = align_sources(
+                corpus, kb, entities, job, known=self._known_entities, schema=schema, **text
+            )
             if kb is not None and not dataset.relation_numbers(self.relations).any():
                 raise InputError(
                     "None of the known facts' relations is one of the model's, so none could be left out",
@@ -108,7 +110,7 @@ class Model(StoredModel):
             lister = Lister.start(self, dataset, score_dataset(scorer, dataset, job), schema, choice, job)
             facts = lister.facts(listing)
             if file:
-                write_facts(facts, file)
+                write_facts(facts, file, dataset.entities.value_types)
         return Extraction(facts, advice_on(lister, len(facts), listing), dataset.tally)
 
     @cached_property

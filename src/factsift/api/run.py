@@ -78,7 +78,7 @@ def run(
         thread_pool(options.get("threads")),
         start_job(stage, n_threads(), options.get("scheduler")) as job,
     ):
-        dataset = align_sources(corpus, kb, entities, job, **text)
+        dataset = align_sources(corpus, kb, entities, job, schema=schema, **text)
         require_matches(dataset)
         dataset, learned = apply_verdicts(dataset, given, read_learned(out))
         model, scores, rankings = _train_and_score(recipe, device, dataset, job, text.get("tagger"))

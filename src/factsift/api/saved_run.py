@@ -64,7 +64,7 @@ def write_run(result: Run, stage: Path, out: Path) -> None:
     write_sheet(result.facts, review["facts"], stage / review["file"])
     write_results(stage, result.facts, result.doubts, result.metrics)
     if is_from_rdf(result.dataset.relations):
-        write_facts(result.facts, stage / "facts.nt")
+        write_facts(result.facts, stage / "facts.nt", result.dataset.entities.value_types)
     write_doubts(result.doubts, stage / "doubts.csv")
     write_facts(result.doubts, stage / "doubts.jsonl")
     write_table(schema_table(result.model.schema[1:]), stage / "schema.csv")

@@ -16,7 +16,7 @@ from factsift.dataset.align import align_corpus
 from factsift.formats.corpora.sources import read_carried_facts
 from factsift.kb.headers import header_of_facts
 from factsift.kb.knowledge_base import read_knowledge_base
-from factsift.kb.values import finer_facts, vaguer_facts
+from factsift.kb.values import agreeing_facts
 from factsift.mentions.lexicon import Lexicon
 
 
@@ -89,7 +89,7 @@ def align_sources(
 def _with_agreeing_facts(dataset: Dataset) -> Dataset:
     """A pair whose value agrees with a known one has that label. As NA, it would teach the opposite."""
     entities, known = dataset.entities, dataset.facts
-    found = dataset.locate(np.concatenate([vaguer_facts(entities, known), finer_facts(entities, known)]))
+    found = dataset.locate(agreeing_facts(entities, known))
     pairs, relations = found.T
     agreeing = np.column_stack([dataset.pairs.head[pairs], relations, dataset.pairs.tail[pairs]])
     if not len(agreeing):

@@ -10,6 +10,7 @@ from factsift.core.errors import SettingsError
 from factsift.core.records import Dataset
 from factsift.evaluation.known_facts import cells_in
 from factsift.kb.relations import mirror_facts, relations_of
+from factsift.kb.values import ValueFilter, agreeing_facts
 
 _LOWEST = np.finfo(np.float32).tiny  # a score of 0 means that the system does not output the fact
 _PAIRS_AT_ONCE = 1 << 14
@@ -76,15 +77,20 @@ def rank_new_facts(dataset: Dataset, scores: Array, least: Array | float, listin
     Of equal scores, the earlier pair comes first. The dataset's facts are the known ones, and its tally
     counts what they push off the list. A fact that a verdict rejects is not listed either.
     """
-    closed = _cells(dataset, np.concatenate([dataset.facts, _judged(dataset)]), scores.shape[1])
-    mirrors = _cells(
-        dataset, dataset.facts[:0] if listing.mirrors else mirror_facts(dataset.facts), scores.shape[1]
+    entities, n_scored = dataset.entities, scores.shape[1]
+    agreeing, values = (
+        agreeing_facts(entities, dataset.facts),
+        ValueFilter(entities, dataset.relations[:n_scored]),
     )
+    closed = _cells(dataset, np.concatenate([dataset.facts, agreeing, _judged(dataset)]), n_scored)
+    mirrors = _cells(dataset, dataset.facts[:0] if listing.mirrors else mirror_facts(dataset.facts), n_scored)
     floor = np.maximum(np.asarray(0 if listing.top else least, np.float32), _LOWEST)
     found = [np.empty(0, _CANDIDATE)]
     for block in blocks(len(scores), _PAIRS_AT_ONCE):
         is_open, is_mirror = scores[block] >= floor, np.zeros(scores[block].shape, bool)
         is_open[:, 0] = is_open[cells_in(closed, block)] = False
+        if entities.value_types:
+            is_open &= values.allows(dataset.pairs.head[block], dataset.pairs.tail[block])
         is_mirror[cells_in(mirrors, block)] = True
         pairs, columns = np.nonzero(is_open)
         new = np.empty(len(pairs), _CANDIDATE)

@@ -8,8 +8,10 @@ from factsift.core.arrays import (
     Array,
     run_starts,
 )
-from factsift.core.records import Dataset, Entities, Texts
+from factsift.core.records import Dataset, Entities, Texts, plain_spelling
 from factsift.facts.candidates import Ranked, best_rows
+from factsift.kb.numbers import unit_of
+from factsift.mentions.pronouns import is_pronoun
 
 MAX_EVIDENCE = 3
 MAX_TRIES = 8  # the most sentences that the checker reads for one fact
@@ -20,7 +22,7 @@ def facts_table(dataset: Dataset, row_scores: Array, ranked: Ranked) -> pl.DataF
     ids, names = dataset.entities.ids, dataset.entities.names
     head, tail = dataset.pairs.head[pairs], dataset.pairs.tail[pairs]
     evidence, document = _evidence(dataset, row_scores, ranked)
-    return pl.DataFrame(
+    table = pl.DataFrame(
         {
             "head": _gather(ids, head),
             "relation": _gather(dataset.relations, chosen),
@@ -34,6 +36,33 @@ def facts_table(dataset: Dataset, row_scores: Array, ranked: Ranked) -> pl.DataF
             "stated": pl.Series(expit(ranked.odds), nan_to_null=True),
         }
     )
+    return table.with_columns(_units(table, dataset.entities), _pronouns(table))
+
+
+def _units(table: pl.DataFrame, entities: Entities) -> pl.Series:
+    """That of each number, as its best sentence has it."""
+    counting = {plain_spelling(name) for name, type_ in entities.value_types.items() if type_ == "number"}
+    if not counting:
+        return pl.Series("unit", [None] * len(table), pl.String)
+    found = table.select("relation", _written("tail")).iter_rows()
+    units = [unit_of(tail) if plain_spelling(relation) in counting else "" for relation, tail in found]
+    return pl.Series("unit", [unit or None for unit in units], pl.String)
+
+
+def _pronouns(table: pl.DataFrame) -> pl.Series:
+    """As in "She = Ada Quill", where the best sentence does not name an entity."""
+    found = table.select(_written("head"), "head_name", _written("tail"), "tail_name").iter_rows()
+    marks = [
+        "; ".join(f"{written} = {name}" for written, name in (row[:2], row[2:]) if is_pronoun(written, name))
+        for row in found
+    ]
+    return pl.Series("pronoun", [mark or None for mark in marks], pl.String)
+
+
+def _written(side: str) -> pl.Expr:
+    best = pl.col("evidence").list.first().struct
+    start, end = best[f"{side}_start"], best[f"{side}_end"]
+    return best["text"].str.slice(start, end - start).fill_null("").alias(side)
 
 
 def _new_entity(entities: Entities, head: Array, tail: Array) -> pl.Series:

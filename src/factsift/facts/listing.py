@@ -14,7 +14,7 @@ from factsift.facts.candidates import Listing, Ranked, in_batches, known_facts, 
 from factsift.facts.check import FLOOR, Check
 from factsift.facts.cuts import with_cuts
 from factsift.facts.evidence import facts_table
-from factsift.facts.rivals import has_right_types, is_first_direction, loses_to_a_rival
+from factsift.facts.rivals import has_right_types, is_first_direction, loses_to_a_rival, without_vaguer
 from factsift.facts.wordings import with_wordings
 from factsift.kb.relations import relations_of
 from factsift.kb.schema import with_schema
@@ -67,7 +67,9 @@ class Lister:
         """The new facts, best first."""
         if self.answers is None:
             ranked = self._candidates([own.threshold for own in self.relations], listing)
-            return self._with_evidence(ranked.take(slice(listing.top)))
+            return self._with_evidence(
+                ranked.take(slice(listing.top)) if listing.top else without_vaguer(self.dataset, ranked)
+            )
         check = with_wordings(self._check(self.answers), self._examples)
         floors = [FLOOR if own.wordings else own.threshold for own in check.relations]
         candidates = check.read_while_it_pays(self._candidates(floors, listing))
@@ -140,7 +142,7 @@ def _stated(check: Check, candidates: Ranked) -> Ranked:
         "candidates that the evidence does not clearly state", int(np.sum(is_read & ~is_stated))
     )
     check.dataset.tally.drop("candidates whose evidence rather states another fact", int(loses.sum()))
-    return candidates.take((is_stated & ~loses) | ~is_worded)
+    return without_vaguer(check.dataset, candidates.take((is_stated & ~loses) | ~is_worded))
 
 
 def _rescored(check: Check, facts: Ranked) -> Ranked:

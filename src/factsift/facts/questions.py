@@ -7,6 +7,8 @@ import numpy as np
 
 from factsift.core.arrays import Array, offsets_of
 from factsift.core.records import Dataset
+from factsift.mentions.pronouns import is_pronoun, spelt_out
+from factsift.mentions.subject import name_in_title
 from factsift.systems.checking.answers import Answers
 from factsift.systems.checking.checker import Question
 
@@ -17,9 +19,24 @@ _SLOT = re.compile(r"\{(head|tail)\}")
 def question_about(dataset: Dataset, row: int, wording: str) -> Question:
     """The names are spelt as the sentence has them, since "Quill" does not entail "Ada Quill"."""
     text, spans = dataset.sentences.text[dataset.rows.sentence[row]], dataset.rows.text_spans[row].tolist()
+    text, spans = _without_pronouns(dataset, row, text, spans)
     names = {"head": text[spans[0] : spans[1]], "tail": text[spans[2] : spans[3]]}
     claim = _SLOT.sub(lambda slot: names[slot[1]], wording)
     return Question(" ".join(_trimmed(text, spans).split()), " ".join(claim.split()))
+
+
+def _without_pronouns(dataset: Dataset, row: int, text: str, spans: list[int]) -> tuple[str, list[int]]:
+    """A checker cannot know who "she" is, nor that "her" is "she"."""
+    pair = dataset.pairs.offsets.searchsorted(row, "right") - 1
+    for side, entities in (0, dataset.pairs.head), (2, dataset.pairs.tail):
+        (start, end), name = spans[side : side + 2], dataset.entities.names[entities[pair]]
+        if is_pronoun(text[start:end], name):
+            name = name_in_title(name)
+            spelt = spelt_out(text, start, end, name)
+            text = text[:start] + spelt + text[end:]
+            spans = [edge + len(spelt) - (end - start) if edge >= end else edge for edge in spans]
+            spans[side + 1] = start + len(name)
+    return text, spans
 
 
 def odds_of_rows(

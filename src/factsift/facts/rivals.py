@@ -11,6 +11,7 @@ from factsift.facts.candidates import Ranked
 from factsift.facts.check import Check
 from factsift.facts.patterns import reversed_wording
 from factsift.facts.questions import odds_of_rows
+from factsift.kb.values import vaguer_facts
 
 _MARGIN = 2.0  # in log-odds, by which another relation must win: one sentence may state two
 _SELDOM = 0.05  # of the rarer relation's known pairs
@@ -22,6 +23,7 @@ def has_right_types(dataset: Dataset, relations: Sequence[Relation], facts: Rank
     if not any(relation.head_type or relation.tail_type for relation in relations):
         return fits
     names, types = np.unique(["", *map(plain_spelling, dataset.entities.types)], return_inverse=True)
+    types[1:][dataset.entities.of_kind("value")] = 0  # 1901 may be a date or a number
     numbers = {name: number for number, name in enumerate(names.tolist())}
     for side, entities in (("head_type", dataset.pairs.head), ("tail_type", dataset.pairs.tail)):
         wanted = np.array([numbers.get(plain_spelling(getattr(own, side)), 0) for own in relations])
@@ -36,6 +38,17 @@ def is_first_direction(dataset: Dataset, relations: Sequence[Relation], facts: R
     is_symmetric = np.array([relation.is_symmetric for relation in relations])[facts.relations]
     keys = {"pair": joined_keys(np.minimum(head, tail), np.maximum(head, tail)), "relation": facts.relations}
     return ~is_symmetric | pl.DataFrame(keys).to_struct().is_first_distinct().to_numpy()
+
+
+def without_vaguer(dataset: Dataset, facts: Ranked) -> Ranked:
+    """A birth on 3 May 1901 takes the place of the birth in 1901."""
+    if not dataset.entities.value_types:
+        return facts
+    own = np.column_stack([dataset.pairs.head[facts.pairs], facts.relations, dataset.pairs.tail[facts.pairs]])
+    implied = set(map(tuple, vaguer_facts(dataset.entities, own).tolist()))
+    is_vaguer = np.array([tuple(fact) in implied for fact in own.tolist()], bool)
+    dataset.tally.drop("candidates that a more precise one implies", int(is_vaguer.sum()))
+    return facts.take(~is_vaguer)
 
 
 def loses_to_a_rival(check: Check, facts: Ranked) -> Array:

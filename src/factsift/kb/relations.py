@@ -83,7 +83,11 @@ def relations_of(dataset: Dataset) -> list[Relation]:
     names, facts = dataset.relations, dataset.facts
     implied = inverse_relations(facts).tolist() if len(facts) else []
     return [
-        Relation(name, inverses=tuple(names[inverse] for own, inverse in implied if own == number))
+        Relation(
+            name,
+            tail_type=dataset.entities.value_types.get(name, ""),
+            inverses=tuple(names[inverse] for own, inverse in implied if own == number),
+        )
         for number, name in enumerate(names)
     ]
 

@@ -14,6 +14,13 @@ def agree(one: str, other: str) -> bool:
     return short == long or short in _vaguer(long)
 
 
+def agreeing_facts(entities: Entities, known: Array) -> Array:
+    """`(n, 3)`: the facts that add nothing to the known ones, since their values agree."""
+    if not entities.value_types:
+        return known[:0]
+    return np.concatenate([vaguer_facts(entities, known), _finer_facts(entities, known)])
+
+
 def vaguer_facts(entities: Entities, facts: Array) -> Array:
     """`(n, 3)`: what these facts imply, with a date of less precision or a number without its unit."""
     numbers = _by_name(entities)
@@ -26,7 +33,7 @@ def vaguer_facts(entities: Entities, facts: Array) -> Array:
     return np.array(implied, np.int32).reshape(-1, 3)
 
 
-def finer_facts(entities: Entities, facts: Array) -> Array:
+def _finer_facts(entities: Entities, facts: Array) -> Array:
     """`(n, 3)`: the known facts with each finer date in place of theirs, where a relation has only years.
 
     Whoever records years has the fact already when the text says "3 May 1901".

@@ -78,6 +78,11 @@ class Subject(NamedTuple):
         return {part.rpartition(" ")[2] for part in re.split(r",? and |, | ?/ ?", phrase)}
 
 
+def name_in_title(title: str) -> str:
+    """Without what tells it from a namesake: "Ada Quill" in "Ada_Quill_(poet)"."""
+    return _QUALIFIER.sub("", title.replace("_", " ")).strip()
+
+
 def subject_of(text: str, title: str) -> Subject | None:
     """A headline is returned too. It names no entity, and so is the subject of nothing."""
     subject = _named_subject(text, title)
@@ -88,8 +93,7 @@ def subject_of(text: str, title: str) -> Subject | None:
 def _named_subject(text: str, title: str) -> Subject | None:
     heading = _HEADING.match(text)
     start = heading.end() if heading else 0
-    names = [_QUALIFIER.sub("", each.replace("_", " ")) for each in (title, heading and heading[1]) if each]
-    names = [name for name in map(str.strip, names) if name]
+    names = [name for name in map(name_in_title, (title, heading[1] if heading else "")) if name]
     if definition := _DEFINITION.match(text, start):
         first, last = definition.span("name")
         for name in names:
