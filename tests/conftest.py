@@ -1,7 +1,10 @@
+import ctypes
+import io
 import json
 import random
 import string
 
+import pypdfium2
 import pytest
 import torch
 
@@ -122,3 +125,22 @@ def no_checker():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FACTSIFT_CHECKER", "none")
         yield
+
+
+@pytest.fixture(scope="session")
+def pdf():
+    def pdf(*pages):
+        """Each page is a list of lines: left, height, size and text."""
+        document = pypdfium2.PdfDocument.new()
+        for lines in pages:
+            page = document.new_page(612, 792)
+            for left, height, size, text in lines:
+                line = pypdfium2.raw.FPDFPageObj_NewTextObj(document, b"Helvetica", size)
+                pypdfium2.raw.FPDFText_SetText(line, (ctypes.c_ushort * (len(text) + 1))(*map(ord, text)))
+                pypdfium2.raw.FPDFPageObj_Transform(line, 1, 0, 0, 1, left, height)
+                pypdfium2.raw.FPDFPage_InsertObject(page, line)
+            page.gen_content()
+        document.save(file := io.BytesIO())
+        return file.getvalue()
+
+    return pdf

@@ -250,7 +250,6 @@ def test_docred(write):
         ("a.zst", files.zstd.compress(b"Ada left.")[:-4], "zstd file is cut off"),
         ("a.jsonl", '{"text": ' + "[" * 100_000, "nested too deeply"),
         ("a.json", "[" * 100_000, "nested too deeply"),
-        ("a.html", "<div>" * 3_000, "nested more than 2,000 deep"),
         ("a.md", ">" * 100 + " Ada", "nested 100 deep"),
     ],
     ids=lambda value: value[-12:] if isinstance(value, str) else "",
@@ -268,7 +267,7 @@ def test_limits_on_size(write, monkeypatch):
     for name, content, message in [
         ("a.txt", "a" * 101, "line has more than 100"),
         ("a.json", json.dumps([{"text": "a" * 101}]), "record has more than 100"),
-        ("a.md", "a\n" * 51, "page has more than 100"),
+        ("a.md", "a\n" * 51, "file has more than 100"),
         ("a.bz2", bz2.compress(b"a\n" * 100_000), "unpacks to more than 500 times"),
     ]:
         with pytest.raises(InputError, match=message):

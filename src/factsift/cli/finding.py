@@ -58,7 +58,7 @@ def check(
     data: Annotated[list[str], Parameter(help="A corpus, with --kb. Or else a file of labelled sentences.")],
     /,
     *,
-    kb: Annotated[str | None, Parameter(help="The facts to check.")] = None,
+    kb: Annotated[list[str] | None, Parameter(help="The facts to check. It may be repeated.")] = None,
     out: Annotated[str, Parameter(help="The file: .csv, .tsv, .jsonl or .parquet, maybe with .gz.")],
     entities: o.Names = None,
     checking: o.Checking = o.CHECKING,

@@ -121,7 +121,7 @@ LISTING, CHECKING, TRAINING, RECORDS, COMPUTING = Listing(), Checking(), Trainin
 Corpus = Annotated[
     list[str],
     Parameter(
-        help="Files or folders: text, Markdown, HTML, JSON lines, CSV, Parquet, "
+        help="Files or folders: text, PDF, Word, Markdown, HTML, JSON lines, CSV, Parquet, "
         "WikiExtractor, PubTator or DocRED, compressed or not."
     ),
 ]

@@ -19,18 +19,21 @@ from factsift.core.paths import is_remote
 MAX_RATIO, FREELY_UNPACKED = 500, 10_000_000
 """Beyond so many bytes a file may unpack to only so many times its size. Real text stays far below."""
 
-ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+PDF, ZIP, OLD_OFFICE = b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 _BUFFER = 1 << 18
 _UNREADABLE = {
     b"version https://git-lfs": ("this is a Git LFS pointer, not the data", "Run `git lfs pull` to fetch it"),
-    b"%PDF-": ("this is a PDF", "Convert it to text first, for example with pdftotext"),
+    PDF: ("this is a PDF, which can only be part of a corpus", "Save its content as CSV or plain text"),
     ZIP: (
         "this is a zip archive or an Office file such as .xlsx or .docx",
         "Unpack it, or save it as CSV or plain text",
     ),
-    OLD_OFFICE: ("this is an Office file such as .xls or .doc", "Save it as CSV or plain text"),
-    b"{\\rtf": ("this is an RTF file", "Save it as plain text"),
+    OLD_OFFICE: (
+        "this is an old Office file such as .xls or .doc, or one with a password",
+        "Save it with no password as .docx, CSV or plain text",
+    ),
+    b"{\\rtf": ("this is an RTF file", "Save it as .docx or plain text"),
 }
 
 
@@ -132,6 +135,15 @@ def open_bytes(path: Path, *, accept: tuple[bytes, ...] = ()) -> Iterator[io.Buf
         raise InputError(
             f"cannot be read: {error.strerror or error}", "Check the path", source=path
         ) from error
+
+
+def read_whole(stream: io.BufferedReader, path: Path, limit: int) -> bytes:
+    content = io.BytesIO()
+    while block := stream.read(1 << 20):
+        if content.tell() + len(block) > limit:
+            raise InputError(f"the file has more than {limit:,} bytes", "Split it into several", source=path)
+        content.write(block)
+    return content.getvalue()
 
 
 def open_output(path: Path) -> Any:

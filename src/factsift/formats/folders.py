@@ -17,7 +17,9 @@ HTML_SUFFIXES = {".html", ".htm", ".xhtml"}
 TABLE_SUFFIXES = {".csv", ".tsv", ".parquet"}
 TEXT_SUFFIXES = {".txt", ".text", ".rst", ".pubtator", *MARKDOWN_SUFFIXES, *HTML_SUFFIXES}
 JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
-CORPUS_SUFFIXES = TEXT_SUFFIXES | JSON_SUFFIXES | TABLE_SUFFIXES
+CORPUS_SUFFIXES = {".pdf", ".docx"} | TEXT_SUFFIXES | JSON_SUFFIXES | TABLE_SUFFIXES
+
+_WORD_LOCK = "~$"  # how the file is named that lies beside an open document
 
 
 def suffix_of(path: Path) -> str:
@@ -47,7 +49,7 @@ def _files_in(folder: Path, tally: Tally, lacks_text: Callable[[Path], bool]) ->
         name = file.relative_to(folder)
         if _is_output(file):
             tally.drop("files that factsift wrote", examples=[name.as_posix()])
-        elif suffix_of(file) not in {"", *CORPUS_SUFFIXES}:
+        elif suffix_of(file) not in {"", *CORPUS_SUFFIXES} or file.name.startswith(_WORD_LOCK):
             tally.drop("files of no corpus format", examples=[name.as_posix()])
         elif lacks_text(file):
             tally.drop("tables with no text column", examples=[name.as_posix()])
@@ -55,7 +57,7 @@ def _files_in(folder: Path, tally: Tally, lacks_text: Callable[[Path], bool]) ->
             files.append(file)
     if not files:
         raise InputError(
-            "the folder has no text, Markdown, HTML or JSON file and no table with a text column, "
+            "the folder has no text, PDF, Word, Markdown, HTML or JSON file and no table with a text column, "
             "apart from any that factsift wrote",
             "Convert the documents to plain text, or name the files themselves",
             source=folder,

@@ -1,40 +1,65 @@
 """The text that a reader of an HTML or Markdown page sees."""
 
+import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
-lazy from lxml import etree  # type: ignore[import-untyped]
+lazy import webencodings  # type: ignore[import-untyped]
 lazy from markdown_it import MarkdownIt
 
+from factsift.core.errors import InputError
+from factsift.formats.confinement import confined
 from factsift.formats.corpora.documents import Document, passages
-from factsift.formats.items import Origin
-from factsift.formats.lines import MAX_LINE
+from factsift.formats.files import read_whole
+from factsift.formats.lines import MAX_LINE, codec_of, decode_lines
+from factsift.formats.pages.html import html_text
 
-MAX_DEPTH, MAX_MARKDOWN_DEPTH = 2_000, 100
+MAX_MARKDOWN_DEPTH = 100
 
 _HTML = re.compile(r"(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
+_CHARSET = re.compile(
+    rb"""<(?:meta|\?xml)[^<>]{0,200}?(?:charset|encoding) ?= ?["' ]*([\w-]+)""", re.IGNORECASE
+)
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(\w+:.*\n(?:[\w\s#-].*\n)*?)---[ \t]*\n")
 _FRONT_TITLE = re.compile(r"^title:(.*)", re.MULTILINE)
-_ODD_SPACE = re.compile(r"[^\S ]")
-_UNSEEN = frozenset(("script", "style", "template", "noscript", "svg", "nav", "select", "rt", "rp"))
-_INLINE = frozenset(
-    "a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q rb ruby s "  # noqa: SIM905
-    "samp small span strike strong sub sup time tt u var wbr".split()
-)
-_SEPARATORS = {"br": "\n", "td": " | ", "th": " | "}
+_SHIFTS_TO_JAPANESE = "\x1b$"  # ISO-2022-JP would pass for UTF-8
 
 
 def is_html(opening: str) -> bool:
     return bool(_HTML.match(opening))
 
 
-def read_html(lines: Iterable[str], id_: str, origin: Origin) -> Iterator[Document]:
-    title, text = _seen_in(_whole(lines, origin), origin)
+def read_html(stream: io.BufferedReader, path: Path, id_: str, encoding: str) -> Iterator[Document]:
+    content = read_whole(stream, path, MAX_LINE)
+    title, text = confined(html_text, _decoded(content, path, _encoding_of(content, encoding)), path=path)
     return passages(id_, title, [text])
 
 
-def read_markdown(lines: Iterable[str], id_: str, origin: Origin) -> Iterator[Document]:
-    source, title = _whole(lines, origin), ""
+def _encoding_of(page: bytes, given: str) -> str:
+    """The page's own charset counts only if the `given` one does not fit, since a saved page's is stale."""
+    with suppress(UnicodeError):
+        if _SHIFTS_TO_JAPANESE not in page.decode(codec_of(page, given)):
+            return given
+    declared = (found := _CHARSET.search(page)) and webencodings.lookup(found[1].decode())
+    return (
+        declared.codec_info.name
+        if declared and declared.name not in ("replacement", "x-user-defined")
+        else given
+    )
+
+
+def _decoded(content: bytes, path: Path, encoding: str) -> str:
+    stream: Any = io.BytesIO(content)
+    return "".join(
+        line.rstrip("\r\n") + "\n" for line in decode_lines(io.BufferedReader(stream), path, encoding)
+    )
+
+
+def read_markdown(stream: io.BufferedReader, path: Path, id_: str, encoding: str) -> Iterator[Document]:
+    source, title = _decoded(read_whole(stream, path, MAX_LINE), path, encoding), ""
     if front := _FRONT_MATTER.match(source):
         source = source[front.end() :]
         title = found[1].strip(" \"'") if (found := _FRONT_TITLE.search(front[1])) else ""
@@ -43,59 +68,8 @@ def read_markdown(lines: Iterable[str], id_: str, origin: Origin) -> Iterator[Do
     parser.add_render_rule("fence", lambda *_: "<hr>")
     tokens = parser.parse(source)
     if any(token.level >= MAX_MARKDOWN_DEPTH - 1 for token in tokens):  # the parser skips what lies deeper
-        raise origin.error(f"lists or quotes are nested {MAX_MARKDOWN_DEPTH} deep", "Name the file .txt")
+        raise InputError(
+            f"lists or quotes are nested {MAX_MARKDOWN_DEPTH} deep", "Name the file .txt", source=path
+        )
     page = parser.renderer.render(tokens, parser.options, {})
-    return passages(id_, title, [_seen_in(page, origin)[1]])
-
-
-def _whole(lines: Iterable[str], origin: Origin) -> str:
-    kept, size = [], 0
-    for line in lines:
-        if (size := size + len(line)) > MAX_LINE:
-            raise origin.error(f"the page has more than {MAX_LINE:,} characters", "Split it into several")
-        kept.append(line.rstrip("\r\n"))
-    return "\n".join([*kept, ""])
-
-
-def _seen_in(source: str, origin: Origin) -> tuple[str, str]:
-    parser = etree.HTMLParser(target=_Page(origin), huge_tree=True, encoding="utf-8")
-    parser.feed(source.encode() or b" ")
-    title_and_text: tuple[str, str] = parser.close()
-    return title_and_text
-
-
-class _Page:
-    """Takes the parser's events. Each block becomes a paragraph, which no sentence crosses."""
-
-    def __init__(self, origin: Origin) -> None:
-        self._origin = origin
-        self._title: list[str] = []
-        self._paragraphs: list[list[str]] = [[]]
-        self._open: list[str] = []  # where the text of each open element goes: "text", "title" or ""
-
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
-        if len(self._open) == MAX_DEPTH:
-            problem = f"the page's elements are nested more than {MAX_DEPTH:,} deep"
-            raise self._origin.error(problem, "Close its tags, or save it as plain text")
-        outer = self._open[-1] if self._open else "text"
-        is_seen = outer and tag not in _UNSEEN and "hidden" not in attributes
-        self._open.append("" if not is_seen else "title" if tag == "title" else outer)
-        if tag in _SEPARATORS and is_seen and "".join(self._paragraphs[-1][-2:]).strip():
-            self._paragraphs[-1].append(_SEPARATORS[tag])
-        self._break_at(tag)
-
-    def end(self, tag: str) -> None:
-        self._break_at(tag)
-        del self._open[-1:]
-
-    def data(self, text: str) -> None:
-        if place := self._open[-1] if self._open else "text":
-            (self._title if place == "title" else self._paragraphs[-1]).append(_ODD_SPACE.sub(" ", text))
-
-    def close(self) -> tuple[str, str]:
-        texts = (re.sub("  +", " ", "".join(parts)).strip() for parts in self._paragraphs)
-        return " ".join("".join(self._title).split()), "\n\n".join(filter(None, texts))
-
-    def _break_at(self, tag: str) -> None:
-        if tag not in _INLINE and tag not in _SEPARATORS and self._open[-1:] != [""]:
-            self._paragraphs.append([])
+    return passages(id_, title, [confined(html_text, page, path=path)[1]])

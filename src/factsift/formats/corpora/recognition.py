@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,9 +11,10 @@ from factsift.core.tally import Tally
 from factsift.formats.corpora.documents import Document, passages
 from factsift.formats.corpora.fields import Fields, NoTextError
 from factsift.formats.corpora.markup import is_html, read_html, read_markdown
+from factsift.formats.corpora.office import read_pdf, read_word
 from factsift.formats.corpora.pubtator import is_pubtator, read_pubtator
 from factsift.formats.corpora.wikiextractor import is_wikiextractor, read_wikiextractor
-from factsift.formats.files import open_bytes
+from factsift.formats.files import PDF, ZIP, open_bytes
 from factsift.formats.folders import (
     HTML_SUFFIXES,
     JSON_SUFFIXES,
@@ -25,13 +27,22 @@ from factsift.formats.json_values import looks_like_json, read_json_values
 from factsift.formats.lines import decode_lines, opening_of
 from factsift.formats.parquet import is_parquet, read_parquet
 
-Format = Literal["parquet", "json", "pubtator", "wikiextractor", "html", "markdown", "csv", "text"]
+Format = Literal[
+    "pdf", "word", "parquet", "json", "pubtator", "wikiextractor", "html", "markdown", "csv", "text"
+]
+RECORD_FORMATS = ("parquet", "json", "csv")
+
+
+def open_file(path: Path) -> AbstractContextManager[io.BufferedReader]:
+    return open_bytes(path, accept=(PDF, ZIP))
 
 
 def format_of(stream: io.BufferedReader, path: Path, encoding: str) -> Format:
     """By the content where that can tell, since `.txt` may hold anything."""
     opening, suffix = opening_of(stream, encoding), suffix_of(path)
     signs: dict[Format, bool] = {
+        "pdf": stream.peek().startswith(PDF) or suffix == ".pdf",
+        "word": stream.peek().startswith(ZIP) or suffix == ".docx",
         "parquet": is_parquet(stream) or suffix == ".parquet",
         "json": looks_like_json(opening) or suffix in JSON_SUFFIXES,
         "pubtator": is_pubtator(opening) or suffix == ".pubtator",
@@ -49,6 +60,10 @@ def read_file(
     """`name` is the id of a document that has none, or the start of it."""
     origin, lines = Origin(path), decode_lines(stream, path, encoding)
     match format_of(stream, path, encoding):
+        case "pdf":
+            return read_pdf(stream, path, name, tally)
+        case "word":
+            return read_word(stream, path, name)
         case "parquet":
             batches = read_parquet(stream, origin, lambda names: fields.columns_among(names, origin))
             rows = (row for batch in batches for row in batch.iter_rows(named=True))
@@ -62,9 +77,9 @@ def read_file(
         case "wikiextractor":
             return read_wikiextractor(lines, origin)
         case "html":
-            return read_html(lines, name, origin)
+            return read_html(stream, path, name, encoding)
         case "markdown":
-            return read_markdown(lines, name, origin)
+            return read_markdown(stream, path, name, encoding)
         case "text":
             return passages(name, "", lines)
 

@@ -1,6 +1,5 @@
 """The parts into which a corpus is cut. Each can be read on its own, in any process."""
 
-import codecs
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,11 +10,11 @@ from factsift.core.errors import InputError
 from factsift.core.tally import Tally
 from factsift.formats.corpora.documents import Document, batches_of
 from factsift.formats.corpora.fields import Fields
-from factsift.formats.corpora.recognition import format_of, of_records, read_file
-from factsift.formats.files import is_packed, open_bytes
+from factsift.formats.corpora.recognition import format_of, of_records, open_file, read_file
+from factsift.formats.files import is_packed
 from factsift.formats.items import Origin
 from factsift.formats.json_values import is_indented, read_json_lines
-from factsift.formats.lines import MAX_LINE, opening_of
+from factsift.formats.lines import MAX_LINE, codec_of, opening_of
 
 SHARD = 8_000_000
 """About so many bytes of text make a shard."""
@@ -37,7 +36,7 @@ class Files:
     def documents(self, tally: Tally) -> Iterator[Document]:
         fields = Fields(self.reading.text_column, tally)
         for path, name in self.files.items():
-            with open_bytes(path) as stream:
+            with open_file(path) as stream:
                 yield from with_text(
                     read_file(stream, path, name, self.reading.encoding, fields, tally), tally
                 )
@@ -57,7 +56,7 @@ class Lines:
 
     def documents(self, tally: Tally) -> Iterator[Document]:
         if (content := self.unpacked) is None:
-            with open_bytes(self.path) as stream:
+            with open_file(self.path) as stream:
                 stream.seek(self.start)
                 content = stream.read(self.size)
         part: Any = io.BufferedReader(io.BytesIO(content))
@@ -91,7 +90,7 @@ def with_text(documents: Iterable[Document], tally: Tally) -> Iterator[Document]
 
 def cut_file(path: Path, name: str, reading: Reading) -> Iterator[tuple[Shard, int]]:
     """The shards of one large file, each with its size."""
-    with open_bytes(path) as stream:
+    with open_file(path) as stream:
         if _has_json_lines(stream, path, reading.encoding):
             start, line = 0, 1
             while block := stream.read(SHARD) + stream.readline(4 * MAX_LINE):
@@ -116,7 +115,7 @@ def _has_json_lines(stream: io.BufferedReader, path: Path, encoding: str) -> boo
     return (
         format_of(stream, path, encoding) == "json"
         and not is_indented(opening_of(stream, encoding))
-        and codecs.lookup(encoding).name == "utf-8"
+        and codec_of(stream.peek(), encoding).startswith("utf-8")
         and (b"\n" in stream.peek() or b"\r" not in stream.peek())
     )
 

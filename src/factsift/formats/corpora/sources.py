@@ -11,9 +11,8 @@ from factsift.core.tally import Tally
 from factsift.formats.corpora.docred import is_docred
 from factsift.formats.corpora.documents import Document
 from factsift.formats.corpora.fields import Fields
-from factsift.formats.corpora.recognition import format_of
+from factsift.formats.corpora.recognition import format_of, open_file
 from factsift.formats.corpora.shards import Files, Reading
-from factsift.formats.files import open_bytes
 from factsift.formats.folders import CORPUS_SUFFIXES, list_files, suffix_of
 from factsift.formats.items import Origin, as_text, items_of
 from factsift.formats.json_values import read_json_values
@@ -42,7 +41,7 @@ def read_carried_facts(corpus: Any, encoding: str) -> list[tuple[str, str, str]]
 def _has_facts(path: Path, encoding: str) -> bool:
     if path.exists() and not path.is_file():
         return False
-    with open_bytes(path) as stream:
+    with open_file(path) as stream:
         if (kind := format_of(stream, path, encoding)) == "json":
             return any(is_docred(first) for _, first in islice(read_json_values(stream, path, encoding), 1))
         return kind == "pubtator"

@@ -15,7 +15,8 @@ from factsift.core.work.result_cache import ResultCache
 from factsift.formats.corpora import shards
 from factsift.formats.corpora.documents import Document
 from factsift.formats.corpora.fields import Fields
-from factsift.formats.corpora.recognition import lacks_text
+from factsift.formats.corpora.office import SCANS
+from factsift.formats.corpora.recognition import RECORD_FORMATS, format_of, lacks_text, open_file
 from factsift.formats.corpora.shards import Files, Reading, Shard, cut_file, cut_stream, with_text
 from factsift.formats.corpora.sources import ITEMS, paths_or_items, read_items
 from factsift.formats.files import COMPRESSIONS, open_bytes
@@ -57,6 +58,9 @@ class CorpusTasks:
             paths = [path.absolute() if absolute else path for path in paths]
             self._names = list_files(paths, tally, lambda path: lacks_text(path, reading.encoding, fields))
             self._sources += map(self._source_of, self._names)
+            if reading.text_column and not any(map(self._may_have_columns, self._sources)):
+                problem = "--text-column is for JSON, CSV and Parquet, and the corpus has none of those"
+                raise self._origin.error(problem, "Leave it out")
         else:
             column = reading.text_column
             self._sources += [_Stream(lambda own: with_text(read_items(items, Fields(column, own)), own))]
@@ -65,13 +69,16 @@ class CorpusTasks:
 
     def opening(self) -> Iterator[Document]:
         """The documents from the start, for one look before the tasks."""
-        is_empty = True
+        is_empty, tally = True, Tally()
         for source in self._sources:
             for document in (
-                source.look() if isinstance(source, _Stream) else self._whole(source).documents(Tally())
+                source.look() if isinstance(source, _Stream) else self._whole(source).documents(tally)
             ):
                 is_empty = False
                 yield document
+        if is_empty and SCANS in tally.dropped:
+            fix = "Add a text layer with an OCR program, such as ocrmypdf"
+            raise self._origin.error(f"there is no text: {tally.examples[SCANS][0]} is a scan, or blank", fix)
         if is_empty:
             raise self._origin.error(
                 "there is no text: it is empty", "Give plain text, or JSON lines of id and text"
@@ -105,6 +112,12 @@ class CorpusTasks:
             return _Stream(self._whole(path).documents)
         self._sizes[path] = path.stat().st_size * (_PACKING if path.suffix.lower() in COMPRESSIONS else 1)
         return path
+
+    def _may_have_columns(self, source: Path | _Stream) -> bool:
+        if isinstance(source, _Stream):
+            return True
+        with open_file(source) as stream:
+            return format_of(stream, source, self._reading.encoding) in RECORD_FORMATS
 
     def _whole(self, *paths: Path) -> Files:
         return Files({path: self._names[path] for path in paths}, self._reading)

@@ -1,0 +1,1 @@
+"""HTML, Word and PDF, to the text that a reader sees. These run confined, and import little."""
