@@ -252,3 +252,62 @@ def test_offsets_slice_back_to_the_name(noise, parts):
     found, _ = find(f"{noise}, and Ada Quill, {''.join(parts)}", ["Ada Quill"])
     assert ("Ada Quill", "Ada Quill") in found
     assert {"".join(filter(str.isalpha, written)) for written, _ in found} <= {"AdaQuill", "Quill", "Ada"}
+
+
+@pytest.mark.parametrize(
+    ("listed", "before", "written", "after"),
+    [
+        ("Bo_Rusk_(weaver)", "by ", "Bo Rusk", "."),
+        ("Prof. Dr. Bo Rusk", "by ", "Bo Rusk", "."),
+        ("Ashby", "It was all made in ", "Ash-\r\nby", "."),
+        ("Ash-on-Brin", "It was all made in ", "Ash-\non-Brin", "."),
+        ("PLX2", "They cut ", "PLX2", " DNA."),
+        ("Бринск", "Она была в ", "Бринске", "."),
+        ("Нижний Бринск", "Он был за ", "Нижним Бринском", "."),
+        ("Бринів", "Вона була у ", "Бринові", " та пішла."),
+        ("Brinów", "Ona była w ", "Brinowie", "."),
+        ("Ola Ruska", "On był z ", "Olą Ruską", " i psem."),
+        ("Brinaha", "Ona byla v ", "Brinaze", " jako host."),
+        ("Brinovac", "Ona je bila u ", "Brinovacu", " kao gost."),
+        ("Ashby", "Das ist ", "Ashbys", " Rathaus."),
+        ("Alte Brinmühle", "Sie ist in der ", "Alten Brinmühle", " und singt."),
+        ("Брина", "Это ", "Брина\u0301", "."),
+        ("إبرين", "زار ", "ابرين", " أمس."),
+        ("برين", "زار ", "بَرِينُ", " أمس."),
+        ("ברין", "היא ראתה את ", "בְּרִין", "."),
+        ("森", "昨日は", "森", "さんが来た。"),
+    ],
+)
+def test_other_forms_of_a_name(listed, before, written, after):
+    assert find(before + written + after, [listed]) == ([(written, listed)], {})
+
+
+@pytest.mark.parametrize(
+    ("listed", "text"),
+    [
+        ("森", "この森林は広い。"),
+        ("光", "星が光る。"),
+        ("Иван", "Он был там, и Иванов был."),
+        ("Ashby", "Das ist der Ashbyer und sie ist hier."),
+        ("Ash", "It was all made in Ash-\nby."),
+        ("Di Marl", "It was by Di Marl Bishop."),
+    ],
+)
+def test_what_only_looks_like_a_form(listed, text):
+    assert ids(text, [listed]) == []
+
+
+def test_a_whole_name_goes_before_a_shortened_one():
+    assert ids("by Bo Rusk", ["Bo Rusk (weaver)", "Bo Rusk"]) == ["Bo Rusk"]
+    assert ids("by Bo Rusk", ["Bo Rusk (weaver)", "Bo Rusk (poet)"]) == []
+
+
+def test_a_surname_with_an_ending():
+    assert ids("Ян Руск был там, и она была с Руском.", ["Ян Руск"]) == ["Ян Руск"] * 2
+
+
+def test_short_forms_of_firms_and_genes():
+    assert ids("It is Ash Tessile Srl that grew. So Tessile hired.", ["Ash Tessile Srl"]) == [
+        "Ash Tessile Srl"
+    ]
+    assert ids("We saw pellin-6 (PL-6) rise. Then PL-6 fell.", ["pellin-6"]) == ["pellin-6"] * 3

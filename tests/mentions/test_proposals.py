@@ -91,3 +91,24 @@ def test_a_chinese_corpus_yields_its_hidden_facts():
     assert dict(found.select("head", "new_entity").iter_rows()) == {
         head: "head" if head in unlisted else None for head, _, _ in hidden
     }
+
+
+@pytest.mark.parametrize(
+    ("listed", "written", "is_same"),
+    [
+        ("Bo Rusk", "Prof. Bo Henry Rusk", True),
+        ("Bo Henry Rusk", "Bo Rusk", True),
+        ("Bo Henry Rusk", "Bo H. Rusk", True),
+        ("Bo Henry Rusk", "Bo James Rusk", False),
+        ("Bo Rusk", "Cy Henry Rusk", False),
+        ("Brin Bank", "Brin Savings Bank", False),
+    ],
+)
+def test_middle_names(mark, listed, written, is_same):
+    assert mark(f"They saw {written} there.", [listed])[0] == [listed if is_same else written]
+
+
+def test_fragments_and_common_words_are_not_proposed(mark):
+    people = " ".join(f"They met John {name} there." for name in ["Ash", "Brin", "Marl", "Pell", "Rusk"])
+    ids, _ = mark(f"{people} A guild met, and the Guild sang on TV to Cy, the Rusk dog, and John.", ["Cy"])
+    assert {id_ for id_ in ids if " " not in id_} == {"Cy"}

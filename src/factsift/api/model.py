@@ -34,6 +34,7 @@ from factsift.facts.candidates import Listing
 from factsift.facts.listing import Lister
 from factsift.formats.writing import output_table, write_facts, write_table
 from factsift.kb.schema import read_schema
+from factsift.mentions.taggers import can_load_by_name
 from factsift.reviewing.learning import read_rejections, with_rejections
 from factsift.reviewing.verdicts import Verdict
 from factsift.systems.attention import AttentionView, find_pair, view_attention
@@ -86,10 +87,12 @@ class Model(StoredModel):
             options.get("schema"), text.get("table_encoding") or text.get("encoding", "utf-8")
         )
         choice = CheckerChoice.of(options.get("checker"), choose_device(self.device))
-        if (tagger := self.training.get("tagger")) and not text.get("tagger"):
-            warn(
-                f"The model was trained with the tagger {tagger}, which is not in use. Give it with --tagger."
-            )
+        tagger = self.entities.tagger or self.training.get("tagger")  # format 1 has it in the record
+        if tagger and not text.get("tagger"):
+            if can_load_by_name(tagger) and not text.get("names"):
+                text["tagger"] = tagger
+            else:
+                warn(f"The model has the tagger {tagger}, which is not in use. Give it with --tagger.")
         with (
             output_table(out, corpus, kb, entities) as file,
             thread_pool(options.get("threads")),

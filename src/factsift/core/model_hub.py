@@ -64,6 +64,16 @@ def quiet_transformers(purpose: str) -> Iterator[Any]:
             library.logging.enable_progress_bar()
 
 
+def load_tokenizer(library: Any, folder: Path) -> Any:
+    """Inside `loading`. With no files for it, transformers makes a tokenizer that knows no word."""
+    tokenizer = library.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    if not any(
+        (folder / name).is_file() for name in ("tokenizer.json", *tokenizer.vocab_files_names.values())
+    ):
+        raise FileNotFoundError("it has no tokenizer. Save that in the model's folder too")
+    return tokenizer
+
+
 @contextmanager
 def loading(subject: str, fix: str) -> Iterator[None]:
     """Turn whatever the hub, the tokenizers or safetensors raise into one message about `subject`."""

@@ -66,17 +66,26 @@ class Entities:
     aliases: list[tuple[int, str]]  # (entity, a further name)
     kinds: dict[int, EntityKind] = field(default_factory=dict)  # of those that are not listed names
     value_types: dict[str, ValueType] = field(default_factory=dict)  # by relation, where its tails are values
+    tagger: str = ""  # the one that proposed names
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Entities:
         aliases = [(int(entity), str(alias)) for entity, alias in stored["aliases"]]
         kinds = {int(entity): kind for kind in get_args(EntityKind) for entity in stored.get(kind, ())}
         value_types = dict(stored.get("value_types", {}))
-        return cls(stored["ids"], stored["names"], stored["types"], aliases, kinds, value_types)
+        return cls(
+            stored["ids"],
+            stored["names"],
+            stored["types"],
+            aliases,
+            kinds,
+            value_types,
+            stored.get("tagger", ""),
+        )
 
     def as_json(self) -> dict[str, Any]:
         stored: dict[str, Any] = {name: getattr(self, name) for name in ("ids", "names", "types", "aliases")}
-        stored |= {"value_types": self.value_types} if self.value_types else {}
+        stored |= {name: getattr(self, name) for name in ("value_types", "tagger") if getattr(self, name)}
         return stored | {kind: self.of_kind(kind) for kind in sorted(set(self.kinds.values()))}
 
     def of_kind(self, kind: EntityKind) -> list[int]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from factsift.core.arrays import distinct_rows
 from factsift.core.errors import InputError, SettingsError, require_known, unknown_name
+from factsift.core.paths import without_folder
 from factsift.core.records import Dataset, Entities, Relation
 from factsift.core.tally import Tally
 from factsift.core.work.job import Job
@@ -83,6 +84,8 @@ def align_sources(
     reading = {"encoding": encoding, "text_column": options.get("text_column")}
     tagger = options.get("tagger")
     dataset = align_corpus(corpus, lexicon, tally, job, tagger=tagger, propose=propose, **reading)
+    if tagger:
+        dataset = replace(dataset, entities=replace(dataset.entities, tagger=without_folder(tagger)))
     return _with_agreeing_facts(dataset) if lexicon.kb.entities.value_types else dataset
 
 

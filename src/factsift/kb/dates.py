@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 lazy from babel.dates import get_month_names
 lazy from dateutil import parser
 
-LOCALES = ("en", "de", "es", "fr", "it", "nl", "pl", "pt", "ru")
+LOCALES = ("en", "de", "es", "fr", "it", "nl", "pl", "pt", "ru", "uk", "cs", "sr")
 """Those whose names for months and units are known."""
 
 ISO_DATE = re.compile(r"\d{4}(-\d\d){0,2}")

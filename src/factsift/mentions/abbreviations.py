@@ -11,7 +11,7 @@ from factsift.mentions.mention import Match, coverage
 from factsift.mentions.short_forms import REACH, may_be_short, may_stand_alone, surname_of
 
 _BEFORE_A_TOWN = words.word_set("to from of into via")
-_IN_BRACKETS = re.compile(r" ?[(（] ?[\"“]?([^\W\d_a-z][\w&.]{1,9})[\"”]? ?[)）,;]")
+_IN_BRACKETS = re.compile(r" ?[(（] ?[\"“]?([^\W\d_a-z][\w&.-]{1,9})[\"”]? ?[)）,;]")
 
 
 def resolve_abbreviations(context: Context, matches: list[Match], n_listed: int, tally: Tally) -> list[Match]:
@@ -71,7 +71,9 @@ def _abridgements(name: str) -> tuple[str, ...]:
     if parts[-1].replace(".", "").lower() in words.NAME_SUFFIXES:
         bare = " ".join(parts[:-1]).rstrip(" ,&")
         return tuple(
-            form for form in (bare, surname_of(bare) if "r" in parts[-1][1:2] else "") if len(form) > 2
+            form
+            for form in (bare, surname_of(bare) if parts[-1].lower().rstrip(".") in ("jr", "sr") else "")
+            if len(form) > 2
         )
     if not surname_of(name) or not may_stand_alone(parts[0]) or parts[0].lower() in words.TITLES:
         return ()
@@ -80,6 +82,6 @@ def _abridgements(name: str) -> tuple[str, ...]:
 
 def _is_acronym(short: str, name: str) -> bool:
     """Its letters come in the name in the same order, beginning with the first."""
-    letters, rest = short.replace(".", "").lower(), iter(name := name.lower().removeprefix("the "))
-    is_short = len(letters) > 1 and " " in name and sum(map(str.isupper, short)) > 1
+    letters, rest = re.sub("[.-]", "", short).lower(), iter(name := name.lower().removeprefix("the "))
+    is_short = len(letters) > 1 and (" " in name or "-" in name) and sum(map(str.isupper, short)) > 1
     return is_short and letters[0] == name[0] and all(letter in rest for letter in letters)

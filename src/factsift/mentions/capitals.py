@@ -11,14 +11,22 @@ from factsift.mentions.mention import Span
 
 _MAX_WORDS = 10
 _ABBREVIATION = r"(?:\p{Lu}\.)+|(?:St|Mt|Ft|Jr|Sr|Inc|Ltd|Corp|Co)\."
-_WORD = rf"(?:{_ABBREVIATION}|\p{{Lu}}[\p{{LC}}\p{{M}}\d]*(?:[-'’&]\p{{Lu}}[\p{{LC}}\p{{M}}]*)*)"
+_NEXT_LINE = r"(?:-\r?\n\p{Ll}+)?"  # the rest of a word that a line's end has cut
+_WORD = rf"(?:{_ABBREVIATION}|\p{{Lu}}[\p{{LC}}\p{{M}}\d]*{_NEXT_LINE}(?:[-'’&]\p{{Lu}}[\p{{LC}}\p{{M}}]*)*)"
 _PARTICLE = "|".join(sorted(words.PARTICLES))
 _LINK = rf"(?:(?:of|for)(?: the)?|upon|&|(?:(?:{_PARTICLE}) )?(?:{_PARTICLE}))"
 _GAP = r"(?:[ \xa0]|(?<=[^\n]{50}[^.\n])\r?\n)"  # a long line may be wrapped inside a name
 _JOINT = rf"(?: ?['’]s)?(?<!\p{{Ll}}{{3}}\.){_GAP}(?:{_LINK}{_GAP})?(?:[dl]['’]|al-)?"
 _RUN = regex.compile(rf"(?<![\p{{LC}}\d_]|\w\.){_WORD}(?:{_JOINT}{_WORD})*")
-_PART = regex.compile(r"\S+")
-_NO_NAME = words.TITLES | words.DATES | words.COMMON_NOUNS | words.PLACE_PREFIXES | words.NAME_SUFFIXES
+_PART = regex.compile(r"(?:-\r?\n(?=\p{Ll})|\S)+")
+_NO_NAME = (
+    words.TITLES
+    | words.DATES
+    | words.COMMON_NOUNS
+    | words.PLACE_PREFIXES
+    | words.NAME_SUFFIXES
+    | words.NO_NAMES
+)
 
 _Part = tuple[int, int, str]
 
@@ -64,8 +72,10 @@ def _trim(context: Context, parts: list[_Part]) -> list[_Part]:
         parts = _without_german_noun(context, parts)
     elif word[0].isupper() and context.opens_sentence(start) and not _opens_a_name(context, parts):
         parts = parts[1:]
-    if parts and parts[-1][2].lower() in words.TITLES and (len(parts) != 2 or _is_noun(context, parts[0][2])):
-        return []
+    if parts and (last := parts[-1][2].lower()) in words.TITLES:
+        may_be_surname = len(parts) == 2 or (len(parts) == 3 and last in words.TITLES_AND_SURNAMES)
+        if not may_be_surname or any(_is_noun(context, word) for _, _, word in parts[:-1]):
+            return []
     if len(parts) > 2 and _is_a_role(context, parts):
         parts = parts[1:]
     while parts and not parts[0][2][0].isupper():
@@ -130,4 +140,8 @@ def _is_name_alone(context: Context, part: _Part) -> bool:
         return not context.in_headline(start, end)
     if context.language.capitalises_nouns:  # only a preposition tells a lone name from a noun
         return context.is_used_as_place(start)
+    if context.word_before(start) == "the" and (
+        context.sample.has_in_lower_case(word) or context.is_common_word(word)
+    ):
+        return False
     return not context.sample.is_common(word)

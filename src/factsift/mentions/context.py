@@ -11,6 +11,7 @@ from factsift.mentions.mention import Match
 from factsift.mentions.sample import Sample
 
 _NEXT_WORD = re.compile(r"[ \xa0-]([^\W\da-z]\w*)")
+_SYMBOL = re.compile(r"[A-Z][A-Za-z-]*\d\w*")  # as that of a gene
 _OPENERS = "\"'“‘„‚«»‹¿¡([*#•-–— \t\xa0"
 _NEVER_IN_A_NAME = words.FUNCTION_WORDS | words.TITLES | words.DATES
 _MAY_FOLLOW_A_NAME = _NEVER_IN_A_NAME | words.NAME_SUFFIXES | words.DESIGNATORS
@@ -120,7 +121,11 @@ class Context:
         return is_minor and len(line) > 3 and not any(word[-1] in ",.)" for word in line)
 
     def _name_goes_on(self, start: int, end: int, following: str) -> bool:
-        if not following[0].isupper() or following.lower() in _MAY_FOLLOW_A_NAME:
+        if not following[0].isupper():
+            return False
+        if following.lower() in _MAY_FOLLOW_A_NAME and not self._is_surname(start, end, following):
+            return False
+        if following in ("DNA", "RNA") or (following.isupper() and _SYMBOL.fullmatch(self.text, start, end)):
             return False
         if not self.text[end - 1].isalnum():  # the stop of "Inc." may also end the sentence
             return False
@@ -131,6 +136,15 @@ class Context:
         if after and not is_prefix and self._stand_apart(Match(start, end, ()), after.start, after.end):
             return False
         return not self.in_headline(start, end)
+
+    def _is_surname(self, start: int, end: int, title: str) -> bool:
+        """As in "Mara Lee King left", but not in "the Lowmere Bishop left" or "Lowmere Bishop Ada Quill"."""
+        is_last = not _NEXT_WORD.match(self.text, end + 1 + len(title))
+        return (
+            is_last
+            and title.lower() in words.TITLES_AND_SURNAMES
+            and self.word_before(start).lower() != "the"
+        )
 
     def _follows_a_link(self, start: int, link: str) -> bool:
         """As in "University of Lowmere" and "Quai du Brin"."""

@@ -36,17 +36,24 @@ class MentionFinder:
         matches, n_miscased = self._names.find_in_each(texts)
         self._tally.drop("names in another letter case", n_miscased)
         for document, text, own, spans in zip(documents, texts, matches, tagged, strict=True):
-            yield self._mentions(document, text, own, spans) if own or self._proposer else []
+            yield self._mentions(document, text, own, spans)
 
     def _mentions(
         self, document: Document, text: str, matches: list[Match], tagged: list[Span] | None
     ) -> list[Mention]:
         language = language_of(document.text, self._sample.language)
+        inflected = self._lexicon.inflected(language.stemmer) if language.stemmer else None
+        if inflected:
+            matches = longest([*matches, *inflected.find(text)])
+        if not matches and not self._proposer:
+            return []
         shift = len(text) - len(document.text)
         body = len(document.title) if document.text != document.title else 0
         context = Context(text, matches, language, self._sample)
         matches, pieces = self._whole_names(context, matches)
         matches = self._without_years(text, self._proper_names(context, matches))
+        if inflected:
+            matches = sorted([*matches, *inflected.surnames(context, matches)])
         subject = subject_of(document.text, document.title)
         named = self._subject_entities(context, subject, shift) if subject else ()
         if subject and named:

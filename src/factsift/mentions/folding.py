@@ -14,6 +14,7 @@ from factsift.core.tokens import UNSPACED
 # A character continues a word if one of its low four bits is among the high four of the character before.
 _LETTER, _KATAKANA, _THAI, _ANY = 1, 2, 4, 8
 _SPACE, _INVISIBLE, _OTHER = 0, _LETTER, _ANY << 4
+_OPTIONAL = r"\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670"  # Hebrew and Arabic vowel marks
 _KINDS = {
     rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}]]": _OTHER | _LETTER << 4 | _LETTER,
     r"[\p{Katakana}ーｰ]": _OTHER | _KATAKANA << 4 | _KATAKANA,
@@ -22,10 +23,14 @@ _KINDS = {
     r"\p{M}": _OTHER | _LETTER << 4 | _ANY,
     rf"[[\p{{M}}&&[{UNSPACED}]]ะาำ]": _OTHER | _ANY,
     r"[\u3099\u309aﾞﾟ]": _OTHER | _KATAKANA << 4 | _ANY,
-    r"[\p{Cf}\p{Variation_Selector}\x10-\x19\u0640]": _INVISIBLE,
+    rf"[\p{{Cf}}\p{{Variation_Selector}}\x10-\x19{_OPTIONAL}]": _INVISIBLE,
     r"[\s_]": _SPACE,
 }
 _LOOK_ALIKES = {"'": "‘’ʼ`´′", '"': "“”„", "-": "‐‑‒–−", "·": "・･‧•", "σ": "ς", "i": "ı"}
+_LOOK_ALIKES |= {"\u0627": "أإآٱ", "ي": "ىی", "\u0647": "ة", "ك": "ک"}  # Arabic writers use either
+_STRESS = re.compile("(?<=[аеёиоуыэюяієї])[\u0300\u0301]", re.IGNORECASE)
+_UNREAD = regex.compile(rf"[\p{{Cf}}{_OPTIONAL}]|-\r?\n *(?=\p{{Ll}})")
+_BROKEN_WORD = re.compile(r"-(?<=[^\W\d]-)\r?\n *(?=[^\W\dA-Z])")
 _WIDTH_FORMS = range(0xFF01, 0xFFA0)
 _N_CODES = 0x32400  # no later code point is a letter
 _DOUBLE_LETTERS = "ßẞﬀﬁﬂﬃﬄĳĲ"
@@ -47,6 +52,8 @@ class Folded:
 def fold(text: str) -> Folded:
     replacements, kinds_of_codes = _tables()
     n_characters, places = len(text), None
+    if "\u0301" in text or "\u0300" in text:
+        text = _STRESS.sub("\xad", text)
     if not text.isascii() and any(map(text.__contains__, _DOUBLE_LETTERS)):  # faster than the pattern
         sizes, doubles = np.ones(len(text), np.intp), [found.start() for found in _TWO_IN_ONE.finditer(text)]
         sizes[doubles] = [len(_spelt_out(text[place])) for place in doubles]
@@ -66,6 +73,18 @@ def fold(text: str) -> Folded:
     if places is not None:
         origins, continues = places[origins], continues[places.searchsorted(np.arange(n_characters + 1))]
     return Folded(folded, origins, continues.tobytes())
+
+
+def with_whole_words(text: str) -> str:
+    """Soft hyphens take the place of a hyphen and a line break inside a word, so no offset changes."""
+    return (
+        _BROKEN_WORD.sub(lambda gap: "\xad" * len(gap[0]), text) if "-\n" in text or "-\r" in text else text
+    )
+
+
+def unmarked(name: str) -> str:
+    """With composed accents, and without stress, vowel marks or a hyphen that only ends a line."""
+    return normalize("NFC", _UNREAD.sub("", _STRESS.sub("", name)))
 
 
 def fold_names(names: list[str]) -> list[str]:

@@ -15,11 +15,12 @@ class Language:
     place_prepositions: frozenset[str] = frozenset()
     capitalises_nouns: bool = False
     locale: str = "en"  # whose dates and numbers it has
+    stemmer: str = ""  # Snowball's, if names take endings
 
 
-def _language(locale: str, places: str, others: str) -> Language:
+def _language(locale: str, places: str, others: str, stemmer: str = "") -> Language:
     code = "en" if locale == "fr" else locale  # the English rules know "M." and "Mme."
-    return Language(code, word_set(f"{places} {others}"), word_set(places), locale == "de", locale)
+    return Language(code, word_set(f"{places} {others}"), word_set(places), locale == "de", locale, stemmer)
 
 
 GERMAN_DETERMINERS = word_set("""
@@ -34,6 +35,7 @@ GERMAN = _language(
     " ".join(GERMAN_DETERMINERS)
     + """ und oder aber ist sind war waren wurde wurden wird hat hatte er sie es wir ich sich nicht mit von zu
     bei für auf über unter seit durch gegen auch noch dann dort später heute gestern danach wenn weil dass""",
+    "german",
 )
 OTHER = Language("en", frozenset())
 """Any language that is not listed. Only the corpus itself shows its common words."""
@@ -77,12 +79,35 @@ _LISTED = [
         "w we",
         """i a oraz ale jest są był była został została on ona się jego jej że który która z ze na do od po
         przez dla gdy potem później następnie wczoraj dziś też nie to""",
+        "polish",
     ),
     _language(
         "ru",
         "в во из",
         """и а но или был была были он она они мы я его её их что который которая с со на к от по за для у о
         после когда потом позже затем вчера сегодня также не это как""",
+        "russian",
+    ),
+    _language(
+        "uk",
+        "в у",
+        """і й та а але або був була були він вона вони ми я його її їх що який яка з із зі на до від по за
+        для про після коли потім пізніше вчора сьогодні також не це як""",
+        "ukrainian",
+    ),
+    _language(
+        "cs",
+        "v ve",
+        """a i ale nebo je jsou byl byla bylo on ona se si jeho její že který která z ze na do od po pro při
+        když poté později včera dnes také jako kde""",
+        "czech",
+    ),
+    _language(
+        "sr",
+        "u у iz из",
+        """i a ali ili je su bio bila on ona se njegov njen da koji koja sa na od do za nakon kada zatim
+        kasnije također kao gdje и али или је су био била он она се да који која са на од до за као где""",
+        "serbian",
     ),
 ]
 

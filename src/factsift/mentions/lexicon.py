@@ -8,6 +8,7 @@ from typing import Any
 from factsift.core.work.fingerprints import fingerprint
 from factsift.kb.entities import id_key
 from factsift.kb.knowledge_base import KnowledgeBase
+from factsift.mentions.endings import InflectedNames
 from factsift.mentions.names import NameIndex
 
 _YEAR = re.compile(r"1[0-9]{3}|20[0-9]{2}")
@@ -18,6 +19,7 @@ class Lexicon:
     def __init__(self, kb: KnowledgeBase) -> None:
         self.kb, self.n_listed = kb, len(kb.entities.ids)
         self._indices: dict[bool, NameIndex] = {}
+        self._inflected: dict[str, InflectedNames] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Lexicon, (self.kb,)  # an automaton cannot be pickled
@@ -26,6 +28,11 @@ class Lexicon:
         if ignore_case not in self._indices:
             self._indices[ignore_case] = NameIndex(self.kb.entities, ignore_case=ignore_case)
         return self._indices[ignore_case]
+
+    def inflected(self, stemmer: str) -> InflectedNames:
+        if stemmer not in self._inflected:
+            self._inflected[stemmer] = InflectedNames(self.names(ignore_case=False).spellings(), stemmer)
+        return self._inflected[stemmer]
 
     @cached_property
     def fingerprint(self) -> str:

@@ -10,7 +10,9 @@ from factsift.core.arrays import Array
 from factsift.core.records import Entities, EntityKind
 from factsift.mentions.lexicon import Lexicon
 from factsift.mentions.new_entities import VALUE_MARKS, NewEntities
+from factsift.mentions.pronouns import is_pronoun
 from factsift.mentions.types import Sighting, TypeGuesser
+from factsift.mentions.word_lists import FUNCTION_WORDS
 
 
 class ShardEntities(NamedTuple):
@@ -62,10 +64,25 @@ class EntityMerger:
                 types[entity] = types[entity] or seen.most_common(1)[0][0]
             proposed = [entity for entity in range(len(listed.ids), len(ids)) if entity not in self._names]
             kinds: dict[int, EntityKind] = listed.kinds | dict.fromkeys(proposed, "proposed")
-            entities = replace(listed, ids=ids, names=names, types=types, kinds=kinds)
+            aliases = listed.aliases + self._synonyms(names)
+            entities = replace(listed, ids=ids, names=names, types=types, aliases=aliases, kinds=kinds)
             if listed.value_types:
                 _unmark_values(entities, proposed)
         return self._guesser.typed(entities) if self._guesser else entities
+
+    def _synonyms(self, names: list[str]) -> list[tuple[int, str]]:
+        """The other names in given mentions. "She" and "Quill" mean Ada Quill only in their own document."""
+        known = set(self._listed.aliases)
+        return [
+            (entity, written)
+            for entity, seen in sorted(self._names.items())
+            for written in sorted(seen)
+            if entity not in self._listed.kinds
+            and (entity, written) not in known
+            and written not in (names[entity], *names[entity].split())
+            and not is_pronoun(written, names[entity])
+            and written.lower() not in FUNCTION_WORDS
+        ]
 
 
 def _unmark_values(entities: Entities, new: list[int]) -> None:

@@ -2,23 +2,32 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
 from unicodedata import normalize
 
+import regex
 from ahocorasick_rs import AhoCorasick, Implementation
 
 from factsift.core.records import Entities
-from factsift.mentions.folding import fold, fold_names
+from factsift.mentions.folding import fold, fold_names, unmarked, with_whole_words
 from factsift.mentions.mention import Match, longest
-from factsift.mentions.word_lists import FUNCTION_WORDS, PARTICLES
+from factsift.mentions.word_lists import FUNCTION_WORDS, HONORIFICS, PARTICLES
 
 _WORD = re.compile(r"[^\W_]+")
 _BLANK_LINE = re.compile(r"\n\s*\n")
+_BESIDE_THE_NAME = re.compile(rf"^(?:(?:{'|'.join(HONORIFICS)})\.?[ _])+(?=\S+[ _][^(])|[ _]\([^()]+\)$")
+"""A text may leave out the title of "Dr. Ada Quill", and always does the end of "Ada_Quill_(poet)"."""
 _GREEK_ACCENT = re.compile("(?<=[Α-ω])\u0301")
 _KOREAN_ENDINGS = re.compile(
     r"(?:[은는이가을를의에와과도만로서께씨님]|에게|한테|으로|부터|까지|보다|처럼|이?라는|이?라고|이?랑"
     r"|이다|였다|이었다|입니다|이며|이고){1,3}(?!\w)"
+)
+_MARKS = regex.compile(r"\p{Mn}+")
+_KANJI, _KANA = regex.compile(r"\p{Han}"), regex.compile(r"\p{Hiragana}")
+_AFTER_A_JAPANESE_NAME = regex.compile(
+    r"[はがのをにともでへやだ氏様君]|さん|くん|ちゃん|から|まで|より|先生|教授|社長|選手|監督|首相|[^\p{Han}\p{Hiragana}]|$"
 )
 _PROCLITICS = {("א", "ת"): [*"בלמוש", "וב", "ול", "שב"], ("ء", "ي"): [*"بلو", "وب", "ول"]}
 """Hebrew and Arabic write "in", "to" and "and" as the first letter of the next word."""
@@ -36,11 +45,19 @@ class NameIndex:
             spellings = _other_spellings(self._names[place])
             self._names += spellings
             self._entities += [self._entities[place]] * len(spellings)
+        n_own = len(self._names)
+        for place, name in enumerate(self._names[:]):
+            if (name.endswith(")") or name.startswith(HONORIFICS)) and (
+                shorter := _BESIDE_THE_NAME.sub("", name)
+            ) != name:
+                self._names.append(shorter)
+                self._entities.append(self._entities[place])
         # The spellings of one key are a chain: a list for each of a million keys would cost seconds.
         self._last: dict[str, int] = {}
         self._previous = [-1] * len(self._names)
         for place, key in enumerate(fold_names(self._names)):
-            if _WORD.search(self._names[place]) and key:
+            is_taken = place >= n_own > self._last.get(key, n_own)  # by the whole name of an entity
+            if key and not is_taken and _WORD.search(self._names[place]):
                 self._previous[place], self._last[key] = self._last.get(key, -1), place
         self._n_attached: dict[str, int] = self._add_proclitics()
         self._keys = list(self._last)
@@ -65,6 +82,20 @@ class NameIndex:
 
     def find(self, text: str) -> tuple[list[Match], int]:
         """The matches in order, none overlapping, and how many more failed only by their letter case."""
+        matches, n_miscased = self._search(joined := with_whole_words(text))
+        if joined != text:  # the hyphen at a line's end may belong to the name
+            others = [match for match in self._search(text)[0] if "\n" in text[match.start : match.end]]
+            matches = longest(matches + others)
+        return matches, n_miscased
+
+    def spellings(self) -> Iterator[tuple[str, int]]:
+        """Every name that is searched for, with its entity."""
+        for place in self._last.values():
+            while place >= 0:
+                yield self._names[place], self._entities[place]
+                place = self._previous[place]
+
+    def _search(self, text: str) -> tuple[list[Match], int]:
         folded = fold(text)
         inside_word, origins, keys = folded.inside_word, folded.origins.data, self._keys
         attached = self._n_attached
@@ -75,6 +106,10 @@ class NameIndex:
                 inside_word[end] and (text[end] < "가" or not _KOREAN_ENDINGS.match(text, end))
             ):
                 continue
+            if text[start] > "\u0400":
+                if end - start == 1 and _is_inside_japanese_word(text, start):
+                    continue
+                end = marks.end() if (marks := _MARKS.match(text, end)) else end
             if attached:
                 start = origins[first + attached.get(keys[number], 0)]
             entities = self._entities_of(number, text[start:end])
@@ -108,13 +143,20 @@ class NameIndex:
             return None
         owners, place = [], self._last.get(key, -1)
         while place >= 0:
-            owners.append((self._entities[place], _words_of(self._names[place])))
+            owners.append((self._entities[place], words_of(self._names[place])))
             place = self._previous[place]
         if not self._ignore_case:
-            words = _words_of(written)
+            words = words_of(written)
             exact = [owner for owner in owners if owner[1] == words]
-            owners = exact or [owner for owner in owners if _case_fits(owner[1], words)]
+            owners = exact or [owner for owner in owners if case_fits(owner[1], words)]
         return tuple(sorted({entity for entity, _ in owners}))
+
+
+def _is_inside_japanese_word(text: str, place: int) -> bool:
+    """For a name of one character. 林 is a surname before a particle or a title, and not in 林業."""
+    if not _KANJI.match(text, place) or not _KANA.search(text, max(0, place - 20), place + 20):
+        return False
+    return bool(place and _KANJI.match(text, place - 1)) or not _AFTER_A_JAPANESE_NAME.match(text, place + 1)
 
 
 def _other_spellings(name: str) -> list[str]:
@@ -125,11 +167,11 @@ def _other_spellings(name: str) -> list[str]:
     return sorted(spellings - {name})
 
 
-def _words_of(text: str) -> list[str]:
-    return _WORD.findall(normalize("NFC", text))
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text if text.isascii() else unmarked(text))
 
 
-def _case_fits(name: list[str], written: list[str]) -> bool:
+def case_fits(name: list[str], written: list[str]) -> bool:
     """Whether no capital of the name is lost, except those that writers drop."""
     if len(name) == 1 and name[0].lower() in FUNCTION_WORDS and not name[0].islower():
         return False  # "US" and "Us" are different words

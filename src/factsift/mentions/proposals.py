@@ -1,23 +1,25 @@
 """Names that no table lists, beside the listed ones."""
 
 from collections.abc import Iterable
-from unicodedata import normalize
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, proxy
 
 from factsift.core.tally import Tally
 from factsift.mentions import word_lists as words
 from factsift.mentions.capitals import capitalised_names
 from factsift.mentions.context import Context
+from factsift.mentions.folding import unmarked
 from factsift.mentions.mention import Match, Span, coverage
 from factsift.mentions.names import NameIndex
 from factsift.mentions.new_entities import NewEntities
 from factsift.mentions.patterns import NamePatterns
+from factsift.mentions.people import MiddleNames
 from factsift.mentions.sample import Sample
+from factsift.mentions.short_forms import surname_of
 from factsift.mentions.subject import MAX_NAME, Subject, is_name_like
 
 _NOT_NAMES = words.word_set("date time percent money quantity ordinal cardinal num number")
 _TRIMMED = ' \t\r\n\xa0,;:"“”«»-–—'
-_frames: WeakKeyDictionary[Sample, NamePatterns] = WeakKeyDictionary()
+_learned: WeakKeyDictionary[Sample, tuple[NamePatterns, MiddleNames]] = WeakKeyDictionary()
 
 
 class Proposer:
@@ -25,11 +27,23 @@ class Proposer:
 
     def __init__(self, names: NameIndex, register: NewEntities, sample: Sample, tally: Tally) -> None:
         self._names, self._register, self._tally = names, register, tally
-        self._frames = _frames_of(sample, names)
+        self._frames, self._middle_names = _learned_from(sample, names)
 
     def guess(self, context: Context) -> list[Span]:
-        """Likely names where there is no tagger."""
-        return list(dict.fromkeys([*capitalised_names(context), *self._frames.names(context.text)]))
+        """Likely names where there is no tagger. A part of a name may yet be found as its short form."""
+        text, spans = context.text, list(capitalised_names(context))
+        surnames = {surname_of(text[start:end]) for start, end, _ in spans}
+        whole = []
+        for span in spans:
+            word = text[span.start : span.end]
+            is_part = word in surnames or context.sample.is_fragment(word)
+            if is_part and not (
+                context.is_used_as_place(span.start) or context.word_before(span.start) == "from"
+            ):
+                self._tally.drop("proposed names that are part of another", examples=[word])
+            else:
+                whole.append(span)
+        return list(dict.fromkeys([*whole, *self._frames.names(text)]))
 
     def add(self, context: Context, matches: list[Match], spans: Iterable[Span]) -> list[Match]:
         """The matches, and the spans that touch none of them."""
@@ -63,21 +77,22 @@ class Proposer:
         return self._link(name, "title") if is_name and len(name) <= MAX_NAME else ()
 
     def _link(self, written: str, label: str) -> tuple[int, ...]:
-        name = normalize("NFC", " ".join(written.split()))
+        name = " ".join((written if written.isascii() and "\n" not in written else unmarked(written)).split())
         if listed := self._names.look_up(name):
             # The rules have turned this match down. A tagger knows better, and a capital does not.
             return listed if label else ()
         for variant in _variants(name):
             if listed := self._names.look_up(variant):
                 return listed
-        return (self._register.number(name),)
+        return self._middle_names.look_up(name) or (self._register.number(name),)
 
 
-def _frames_of(sample: Sample, names: NameIndex) -> NamePatterns:
+def _learned_from(sample: Sample, names: NameIndex) -> tuple[NamePatterns, MiddleNames]:
     """Learned once for all the shards of a process."""
-    if sample not in _frames:
-        _frames[sample] = NamePatterns(sample.text, names.find(sample.text)[0])
-    return _frames[sample]
+    if sample not in _learned:
+        frames = NamePatterns(sample.text, names.find(sample.text)[0])
+        _learned[sample] = frames, MiddleNames(names, proxy(sample))
+    return _learned[sample]
 
 
 def _bare(text: str, span: Span) -> tuple[int, int]:

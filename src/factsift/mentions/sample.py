@@ -15,6 +15,8 @@ SAMPLE = 1_000_000
 
 _LOWER = regex.compile(r"(?<![\w.@/])\p{Ll}[\p{Ll}\p{M}]*\b")
 _CAPITALISED = regex.compile(r"\p{Lu}(?<=(?:\b\p{Ll}+|,) .)[\p{L}\p{M}]+")
+_RUN = regex.compile(r"\p{Lu}(?<=[\p{Ll},] .)[\p{L}\p{M}]+(?: \p{Lu}[\p{L}\p{M}]+)*")
+_FRAGMENT_ODDS = 4
 
 
 class Sample:
@@ -34,6 +36,20 @@ class Sample:
     def is_name(self, word: str) -> bool:
         """Whether it mostly has a capital there. A word that the sample lacks is neither."""
         return self._lower[word.lower()] < self._capitalised[word]
+
+    def has_in_lower_case(self, word: str) -> bool:
+        return word.lower() in self._lower
+
+    def is_fragment(self, word: str) -> bool:
+        """Whether it is seldom a name on its own, as "John" is."""
+        in_names, alone = self._in_names_and_alone
+        return in_names[word] > _FRAGMENT_ODDS * max(1, alone[word])
+
+    @cached_property
+    def _in_names_and_alone(self) -> tuple[Counter[str], Counter[str]]:
+        runs = [run.split() for run in _RUN.findall(self.text)]
+        in_names = Counter(word for run in runs if len(run) > 1 for word in run)
+        return in_names, Counter(run[0] for run in runs if len(run) == 1)
 
     @cached_property
     def day_first(self) -> bool | None:

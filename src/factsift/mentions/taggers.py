@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ Tagger = Callable[[list[str]], list[list[Span]]]
 """For each text its spans, in order, none overlapping."""
 
 _SPACY_PACKAGE = re.compile(r"[a-z]{2,3}_\w+")
+_ON_THE_HUB = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _NOT_FOR_NAMES = ["lemmatizer", "parser", "textcat", "textcat_multilabel"]
 
 
@@ -29,6 +31,11 @@ def load_tagger(name: str, threads: int = 1) -> Tagger:
     elif not name or name.startswith(("/", ".", "~")) or path.exists():
         raise SettingsError(f"The tagger {name!r} is no folder. Give a model's folder, or its name.")
     return TokenClassifier(name, threads)
+
+
+def can_load_by_name(name: str) -> bool:
+    """For the tagger that a model names. Of a folder it has only the last part, which leads nowhere."""
+    return bool(_ON_THE_HUB.fullmatch(name) or (_SPACY_PACKAGE.fullmatch(name) and find_spec(name)))
 
 
 def _load_spacy(name: str) -> Any:

@@ -8,8 +8,9 @@ import torch
 
 from factsift.core.arrays import longest_first
 from factsift.core.errors import SettingsError
-from factsift.core.model_hub import loading, model_folder, quiet_transformers
+from factsift.core.model_hub import load_tokenizer, loading, model_folder, quiet_transformers
 from factsift.core.threads import parallel_map, thread_pool
+from factsift.core.tokens import is_in_word
 from factsift.mentions.languages import language_of
 from factsift.mentions.mention import Span
 from factsift.mentions.sentences import sentence_starts
@@ -17,7 +18,7 @@ from factsift.mentions.sentences import sentence_starts
 _WINDOW, _OVERLAP = 256, 32  # tokens. A longer sentence is read in windows
 _BATCH_TOKENS = 2_048
 
-_Words = dict[int, tuple[int, int, str]]  # for each word of a sentence: start, end, tag
+_Words = list[tuple[int, int, str]]  # for each word of a sentence: start, end, tag
 
 
 class TokenClassifier:
@@ -49,7 +50,7 @@ class TokenClassifier:
             sentences, truncation=True, max_length=size, stride=overlap, return_overflowing_tokens=True
         )
         owners, tags = encoded["overflow_to_sample_mapping"], self._classify(encoded["input_ids"])
-        words: list[_Words] = [{} for _ in sentences]
+        words: list[_Words] = [[] for _ in sentences]
         for window, (owner, encoding) in enumerate(zip(owners, encoded.encodings, strict=True)):
             # Each of two windows answers for the half of their overlap where it has more context.
             first = 1 + overlap // 2 if window and owners[window - 1] == owner else 0
@@ -57,8 +58,7 @@ class TokenClassifier:
             pieces = list(zip(encoding.word_ids, encoding.offsets, tags[window], strict=False))
             for word, (start, end), tag in pieces[first:last]:
                 if word is not None:
-                    start, _, tag = words[owner].get(word, (start, end, tag))
-                    words[owner][word] = start, end, tag
+                    _add_piece(words[owner], sentences[owner], start, end, tag)
         return words
 
     def _classify(self, windows: list[list[int]]) -> dict[int, list[str]]:
@@ -87,7 +87,7 @@ def _load(name: str) -> tuple[Any, Any]:
             raise SettingsError(f"The tagger {name!r} is no token classifier. {fix}.")
         if "O" not in config.id2label.values():
             raise SettingsError(f"The tagger {name!r} has no label O for words outside a name. {fix}.")
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        tokenizer = load_tokenizer(transformers, folder)
         model = transformers.AutoModelForTokenClassification.from_pretrained(
             folder,
             dtype=torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32,
@@ -97,11 +97,25 @@ def _load(name: str) -> tuple[Any, Any]:
     return tokenizer, model.eval()
 
 
+def _add_piece(words: _Words, sentence: str, start: int, end: int, tag: str) -> None:
+    """A tokenizer's words will not do: to SentencePiece, "(Lowmere)." and a Chinese sentence are one."""
+    start = end - len(sentence[start:end].lstrip())
+    if start == end:
+        return
+    reached = words[-1][1] if words else -1
+    if start < reached or (
+        start == reached and is_in_word(sentence[start - 1]) and is_in_word(sentence[start])
+    ):
+        words[-1] = words[-1][0], end, words[-1][2]
+    else:
+        words.append((start, end, tag))
+
+
 def _join_words(words: _Words, shift: int) -> list[Span]:
     """Reads the tags of IO, BIO, BIOES and BILOU."""
     spans: list[Span] = []
     is_open = False
-    for start, end, tag in words.values():
+    for start, end, tag in words:
         place, label = (tag[0], tag[2:]) if tag[1:2] in ("-", "_") else ("I", tag)
         if tag != "O" and is_open and place in "IELM" and label == spans[-1].label:
             spans[-1] = spans[-1]._replace(end=shift + end)

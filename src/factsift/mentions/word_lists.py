@@ -38,6 +38,13 @@ TITLES = word_set("""
     mevrouw pani
 """)
 
+HONORIFICS = "Dr", "Prof", "Professor", "Mr", "Ms", "Sir", "Dame", "Rev"
+"""The titles that a table may put before a name, as it spells them."""
+
+TITLES_AND_SURNAMES = word_set(
+    "king queen prince bishop pope judge justice major marshal singer sultan sheikh"
+)
+
 DATES = word_set("""
     monday tuesday wednesday thursday friday saturday sunday january february march april may june july
     august september october november december
@@ -72,6 +79,9 @@ COMMON_NOUNS = NAME_HEADS | word_set("""
     countess baron marquess lord lady
 """)
 """They end many names and are the short form of none."""
+
+NO_NAMES = word_set("ad bc bce ce ii iii iv vi vii viii ix xi xii tv cd dvd lp ep pc ph phd ba ma bsc msc ok")
+"""They have capitals wherever they stand."""
 
 PRONOUNS: dict[str, Gender] = {
     **dict.fromkeys(("he", "his", "him"), "he"),

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from factsift.core.arrays import longest_first
 from factsift.core.errors import SettingsError
-from factsift.core.model_hub import loading, model_folder, quiet_transformers
+from factsift.core.model_hub import load_tokenizer, loading, model_folder, quiet_transformers
 from factsift.systems.batching.pieces import Backbone, Pieces
 from factsift.systems.kernels.simd import HAS_BFLOAT16
 from factsift.systems.networks.tensors import to_device_of
@@ -29,7 +29,7 @@ def fetch_backbone(name: str) -> tuple[Backbone, dict[str, Tensor]]:
     ):
         torch.default_generator.manual_seed(0)  # for layers that the file lacks, such as a pooler
         folder = model_folder(name)
-        tokenizer = library.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        tokenizer = load_tokenizer(library, folder)
         model = library.AutoModel.from_pretrained(
             folder, trust_remote_code=False, use_safetensors=True, dtype=torch.float32
         )
