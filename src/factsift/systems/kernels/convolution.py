@@ -15,7 +15,7 @@ from numba import njit
 
 from factsift.core.arrays import Array
 from factsift.systems.kernels.compiler import kernel
-from factsift.systems.kernels.simd import LANES, fill, if_greater, load, store, tanh
+from factsift.systems.kernels.simd import LANES, Vector, fill, if_greater, load, store, tanh
 
 Tables = tuple[Array, Array, Array]
 
@@ -47,6 +47,25 @@ def _project(table: Array, filters: Array, first_column: int, n_taps: int, out: 
                 store(out, (row + step) * stride + tap * LANES, product)
 
 
+@njit
+def _padded_places(ids: Array, cuts: Array, starts: tuple[int, int, int], stride: int, n_taps: int) -> Array:
+    """Where each token's three products start. Between sentences lie `n_taps` tokens that lead to zeros."""
+    places = np.zeros((len(ids) + len(cuts) * n_taps, 3), np.uint32)
+    for row in range(len(cuts)):
+        for token in range(cuts[row, 0], cuts[row, -1]):
+            for table in range(3):
+                places[token + row * n_taps + n_taps // 2, table] = starts[table] + ids[token, table] * stride
+    return places.ravel()
+
+
+@njit
+def _tap(products: Array, places: Array, window: int, tap: int) -> Vector:
+    at = np.uint64(3 * (window + tap))  # unsigned, or numba tests each index for a minus sign
+    word, head, tail = places[at], places[at + np.uint64(1)], places[at + np.uint64(2)]
+    own = tap * LANES
+    return load(products, word + own) + load(products, head + own) + load(products, tail + own)
+
+
 @kernel
 def convolve_and_pool(
     tables: Tables,
@@ -67,32 +86,27 @@ def convolve_and_pool(
     words, heads, tails = tables
     n_taps, n_pieces, width = len(taps), cuts.shape[1] - 1, pooled.shape[2]
     stride = n_taps * LANES
-    by_word = aligned_zeros((len(words) + 8) * stride)
-    by_head = aligned_zeros((len(heads) + 8) * stride)
-    by_tail = aligned_zeros((len(tails) + 8) * stride)
+    # The three tables' products lie one after the other, behind a row of zeros.
+    starts = stride, stride * (len(words) + 9), stride * (len(words) + len(heads) + 17)
+    products = aligned_zeros(starts[2] + stride * (len(tails) + 8))
+    places = _padded_places(ids, cuts, starts, stride, n_taps)
     lanes = np.empty(2 * LANES, np.float32)
     for block in range(share[0], share[1]):
-        _project(words, filters[block], 0, n_taps, by_word)
-        _project(heads, filters[block], words.shape[1], n_taps, by_head)
-        _project(tails, filters[block], words.shape[1] + heads.shape[1], n_taps, by_tail)
+        _project(words, filters[block], 0, n_taps, products[starts[0] :])
+        _project(heads, filters[block], words.shape[1], n_taps, products[starts[1] :])
+        _project(tails, filters[block], words.shape[1] + heads.shape[1], n_taps, products[starts[2] :])
         first = block * LANES
         for row in range(len(cuts)):
-            start, end = cuts[row, 0], cuts[row, n_pieces]
+            place = fill(0)
             for piece in range(n_pieces):
                 best, winner = fill(-np.inf), fill(-1)
                 for token in range(cuts[row, piece], cuts[row, piece + 1]):
-                    value = fill(0)
-                    for tap in range(n_taps):
-                        other = token + tap - n_taps // 2
-                        if start <= other < end:
-                            at = np.uint64(other)  # unsigned, or numba tests each index for a minus sign
-                            value += (
-                                load(by_word, ids[at, 0] * stride + tap * LANES)
-                                + load(by_head, ids[at, 1] * stride + tap * LANES)
-                                + load(by_tail, ids[at, 2] * stride + tap * LANES)
-                            )
-                    winner = if_greater(value, best, token - start, winner)
+                    value = _tap(products, places, token + row * n_taps, 0)
+                    for tap in range(1, n_taps):
+                        value += _tap(products, places, token + row * n_taps, tap)
+                    winner = if_greater(value, best, place, winner)
                     best = if_greater(value, best, value, best)
+                    place += 1
                 best = if_greater(winner, -1, tanh(best + load(bias, first)), 0)
                 if first + LANES <= width:
                     store(pooled, (row * n_pieces + piece) * width + first, best)
