@@ -15,8 +15,9 @@ lazy from factsift.api.calibrate import calibrate
 lazy from factsift.api.check import check
 lazy from factsift.api.compare import compare
 lazy from factsift.api.demo import demo
+lazy from factsift.api.evaluate import evaluate
 lazy from factsift.api.inspect import inspect
-lazy from factsift.api.model import Model, evaluate, extract, load
+lazy from factsift.api.model import Model, extract, load
 lazy from factsift.api.run import run
 lazy from factsift.api.train import train
 lazy from factsift.api.tune import tune

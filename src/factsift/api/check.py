@@ -62,7 +62,9 @@ def check(
                 "There is no checker. Connect to the network once, or give one with --checker."
             )
         table, relations = check_given(
-            Answers(checker, job), dataset, with_schema(relations_of(dataset), schema)
+            Answers(checker, job.on(options.get("device", "cpu"))),
+            dataset,
+            with_schema(relations_of(dataset), schema),
         )
         if file:
             write_facts(table, file)

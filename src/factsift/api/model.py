@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 import polars as pl
 
+from factsift.api.evaluate import evaluate
 from factsift.api.fact_lists import Extraction
 from factsift.api.options import ExtractOptions, ListOptions, part_of
 from factsift.core.devices import choose_device
@@ -20,19 +21,17 @@ from factsift.core.work.job import start_job
 from factsift.dataset.from_records import RecordOptions
 from factsift.dataset.opening import open_data
 from factsift.dataset.sources import ModelEntities, TextOptions, align_sources
-from factsift.dataset.split import count_pairs_among, folds_of
+from factsift.dataset.split import folds_of
 from factsift.dataset.store import is_dataset, load_dataset
 from factsift.evaluation.labelled_data import (
     Evaluation,
     Level,
     SentenceChoice,
-    bags_to_judge,
-    warn_of_overlap,
 )
 from factsift.facts.advice import advice_on
 from factsift.facts.candidates import Listing
 from factsift.facts.listing import Lister
-from factsift.formats.writing import output_table, write_facts, write_table
+from factsift.formats.writing import output_table, write_facts
 from factsift.kb.schema import read_schema
 from factsift.mentions.taggers import can_load_by_name
 from factsift.reviewing.learning import read_rejections, with_rejections
@@ -46,8 +45,6 @@ from factsift.systems.prediction import predict_relations
 from factsift.systems.scoring import score_dataset
 from factsift.systems.storage import MODEL_FILES, StoredModel, read_model, write_model
 from factsift.systems.training.folds import with_graph
-
-_NO_TYPES = "The model was trained with entity types and this data has none, which may lower its figures."
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -101,6 +98,7 @@ class Model(StoredModel):
             dataset = align_sources(
                 corpus, kb, entities, job, known=self._known_entities, schema=schema, **text
             )
+            job = job.on(self.device)
             if kb is not None and not dataset.relation_numbers(self.relations).any():
                 raise InputError(
                     "None of the known facts' relations is one of the model's, so none could be left out",
@@ -132,20 +130,16 @@ class Model(StoredModel):
         **reading: Unpack[RecordOptions],
     ) -> Evaluation:
         """Score labelled data. `seed` draws the sentences of One and Two; `predictions` names a file."""
-        with output_table(predictions, data) as file, thread_pool(threads):
-            dataset = bags_to_judge(open_data(data, **reading), level, sentences, seed)
-            if any(self.entities.types) and not any(dataset.entities.types):
-                warn(_NO_TYPES)
-            scores = self.scorer.score(dataset)
-            n_trained = count_pairs_among(dataset, self.trained_pairs)
-            warn_of_overlap("The data", n_trained)
-            chosen = scores.pairs if level == "pair" else scores.rows
-            evaluation = Evaluation(level, dataset, self.relations, chosen, self.threshold, n_trained)
-            if unseen := evaluation.gold.unseen:
-                warn(f"Training never saw these relations, so they count against recall: {', '.join(unseen)}")
-            if file:
-                write_table(evaluation.predictions, file)
-        return evaluation
+        return evaluate(
+            self,
+            data,
+            level=level,
+            sentences=sentences,
+            predictions=predictions,
+            seed=seed,
+            threads=threads,
+            **reading,
+        )
 
     def predict(self, records: Source, *, threads: int | None = None) -> pl.DataFrame:
         """The likeliest relation of each sentence on its own, which may be NA: a row for each record.
@@ -199,13 +193,6 @@ def _graph_of(dataset: Dataset, relations: list[str]) -> KnownFacts:
     return KnownFacts.of(replace(dataset, relations=relations, facts=facts[facts[:, 1] < len(relations)]))
 
 
-def evaluate(
-    model: Model | str | Path, data: Source | Dataset, *, device: str = "cpu", **options: Any
-) -> Evaluation:
-    """`Model.evaluate`. A folder is loaded onto `device` first."""
-    return _opened(model, device).evaluate(data, **options)
-
-
 def extract(
     model: Model | str | Path,
     corpus: Source,
@@ -217,8 +204,8 @@ def extract(
     **options: Unpack[ExtractOptions],
 ) -> Extraction:
     """`Model.extract`. A folder is loaded onto `device` first."""
-    return _opened(model, device).extract(corpus, kb=kb, entities=entities, out=out, **options)
+    return opened(model, device).extract(corpus, kb=kb, entities=entities, out=out, **options)
 
 
-def _opened(model: Model | str | Path, device: str) -> Model:
+def opened(model: Model | str | Path, device: str) -> Model:
     return model if isinstance(model, Model) else load(model, device=device)

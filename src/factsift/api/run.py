@@ -79,6 +79,7 @@ def run(
         start_job(stage, n_threads(), options.get("scheduler")) as job,
     ):
         dataset = align_sources(corpus, kb, entities, job, schema=schema, **text)
+        job = job.on(device)
         require_matches(dataset)
         dataset, learned = apply_verdicts(dataset, given, read_learned(out))
         model, scores, rankings = _train_and_score(recipe, device, dataset, job, text.get("tagger"))

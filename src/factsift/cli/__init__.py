@@ -77,6 +77,7 @@ def _plain_warnings() -> Iterator[None]:
 def run_as_program() -> int:
     """`main`, in a process of its own. Searching torch's objects for garbage would take half a second."""
     gc.set_threshold(100_000, 20, 20)
+    sys.setswitchinterval(0.0005)  # a thread that is back from polars waits this long for its turn
     try:
         return main()
     finally:

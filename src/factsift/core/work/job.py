@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -77,6 +77,10 @@ class Job:
                     yield collect()
             while waiting:
                 yield collect()
+
+    def on(self, device: object) -> Job:
+        """For work on this device. What a GPU does stays in this process, since a worker may have none."""
+        return self if str(device) == "cpu" else replace(self, client=None)
 
     def checkpoints(self, *decisive: Any) -> Path | None:
         """A folder for the epochs of a training that these things decide."""
