@@ -12,8 +12,8 @@ test: $(VENV)/.installed-dev
 	$(BIN)/pytest
 
 gpu: $(VENV)/.installed-dev
-	$(BIN)/pytest tests/api/test_contract.py -k cuda
-	$(if $(DATA),$(BIN)/python benchmarks/devices.py $(DATA) --parts gpu)
+	$(BIN)/pytest -k cuda
+	$(if $(DATA),$(BIN)/python benchmarks/devices.py $(DATA) --parts systems checker)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check

@@ -13,7 +13,7 @@ from factsift.core.arrays import offsets_of
 from factsift.core.threads import thread_pool
 from factsift.systems.kernels import simd
 from factsift.systems.networks import tensors as products
-from factsift.systems.networks.encoders import names, rnn
+from factsift.systems.networks.encoders import rnn, sift
 from factsift.systems.networks.segments import Segments
 from factsift.systems.training.optimizer import update_rows
 
@@ -114,7 +114,7 @@ def test_leaving_out_the_unused_kinds_of_link_changes_nothing(build, record, mon
     records = [record("{h} met {t}", f"A{n % 9}", f"B{n % 10}", f"r{n}") for n in range(90)]
     network, packer = build("sift", records, known_facts=True, hidden_width=4, name_width=8)
     batch = packer.pack(np.arange(2))
-    assert 0 < batch.links.any(0).sum() < 128 < names._MANY_LINKS < batch.links.shape[1]
+    assert 0 < batch.links.any(0).sum() < 128 < sift._MANY_LINKS < batch.links.shape[1]
     narrow = outputs_and_gradients(copy.deepcopy(network), batch)
-    monkeypatch.setattr(names, "_MANY_LINKS", 1_000)
+    monkeypatch.setattr(sift, "_MANY_LINKS", 1_000)
     torch.testing.assert_close(narrow, outputs_and_gradients(network, batch))

@@ -11,8 +11,7 @@ from factsift.core.arrays import longest_first
 from factsift.core.errors import SettingsError
 from factsift.core.model_hub import load_tokenizer, loading, model_folder, quiet_transformers
 from factsift.systems.batching.pieces import Backbone, Pieces
-from factsift.systems.kernels.simd import HAS_BFLOAT16
-from factsift.systems.networks.tensors import to_device_of
+from factsift.systems.networks.tensors import has_bfloat16, to_device_of
 
 # Padded pieces in one call. On a CPU padding costs as much as text, and on a GPU each call does.
 _CALL_SIZES = {"cpu": 1024, "cuda": 65_536}
@@ -60,7 +59,7 @@ def read_pieces(model: Any, pieces: Pieces, embedded: Tensor, training: bool) ->
     """`(n_pieces, width)`: the last layer's states, from the pieces' `embedded` input vectors."""
     sizes, kind = np.diff(pieces.offsets), embedded.device.type
     # Scoring stays in float32: in bfloat16 a score would depend a little on the batch.
-    use_bfloat16 = training and (HAS_BFLOAT16 if kind == "cpu" else torch.cuda.is_bf16_supported())
+    use_bfloat16 = training and has_bfloat16(embedded.device)
     # Few distinct shapes, since torch compiles and keeps a kernel for each.
     lengths = np.minimum(-(-sizes // 8) * 8, sizes.max())
     states, where, n_done = [], np.empty(len(embedded), np.int64), 0

@@ -10,7 +10,12 @@ from factsift.systems.kernels.simd import HAS_BFLOAT16
 
 def has_kernels(tensor: Tensor) -> bool:
     """Kernels serve float32 on the CPU. Everything else goes to their plain torch twins."""
-    return tensor.is_cpu and tensor.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+    return tensor.is_cpu and tensor.dtype == torch.float32
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """In hardware. A GPU older than Ampere only emulates it, which is slower than its float32."""
+    return HAS_BFLOAT16 if device.type == "cpu" else torch.cuda.get_device_capability(device)[0] >= 8
 
 
 def kernel_array(tensor: Tensor) -> Array:
@@ -20,8 +25,12 @@ def kernel_array(tensor: Tensor) -> Array:
 
 
 def to_device_of(array: Array, tensor: Tensor) -> Tensor:
-    """The array as a tensor on the other tensor's device."""
-    return torch.from_numpy(array).to(tensor.device)
+    """The array as a tensor on the other tensor's device.
+
+    A blocking copy would wait for all the work that a GPU has queued. This one waits only until the driver
+    has read the array, which is not pinned, so the caller may change it at once.
+    """
+    return torch.from_numpy(array).to(tensor.device, non_blocking=True)
 
 
 _LARGE = 5_000_000  # multiplications. Below that, converting costs what it saves

@@ -129,9 +129,8 @@ def _add_gradients(strategy: Strategy, batch: Batch, bags: Bags, words: Tensor) 
     network, distance = strategy.network, strategy.settings.adversarial_step
 
     def learn(vectors: Tensor) -> float:
-        with torch.autocast(vectors.device.type, torch.bfloat16, enabled=_has_mixed_precision(vectors)):
-            sentences = network.encoder(batch, vectors)
-        loss = strategy.loss(network.selector.logits(sentences.float(), bags), bags)
+        # No autocast: cuDNN's recurrent layers would run in float16, where small gradients vanish.
+        loss = strategy.loss(network.selector.logits(network.encoder(batch, vectors), bags), bags)
         loss.backward()
         return loss.item()
 
@@ -143,10 +142,6 @@ def _add_gradients(strategy: Strategy, batch: Batch, bags: Bags, words: Tensor) 
         learn(vectors + distance * normalize(vectors.grad, dim=1))
         (words * vectors.grad).sum().backward()  # given a gradient, `backward` would import sympy
     return loss
-
-
-def _has_mixed_precision(tensor: Tensor) -> bool:
-    return tensor.is_cuda and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 def _diverged(what: str, epoch: int) -> TrainingError:

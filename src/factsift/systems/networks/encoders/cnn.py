@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from factsift.core.arrays import Array, offsets_of, owners_of
+from factsift.core.arrays import Array, offsets_of
 from factsift.core.threads import parallel_map, thread_ranges
 from factsift.systems.batching.batch import Batch, InputTables
 from factsift.systems.kernels.convolution import convolve_and_pool, pooled_gradients
@@ -15,7 +15,7 @@ from factsift.systems.kernels.simd import LANES, padded
 from factsift.systems.networks.encoders.base import Encoder
 from factsift.systems.networks.encoders.word_attention import attention_pool, attention_weights
 from factsift.systems.networks.segments import Segments
-from factsift.systems.networks.tensors import has_kernels, kernel_array, to_device_of
+from factsift.systems.networks.tensors import has_kernels, kernel_array
 from factsift.systems.settings import Settings
 
 _WORTH_SHARING = 1_000  # tokens. Fewer are done before another thread has woken
@@ -61,10 +61,12 @@ class CNNEncoder(Encoder):
     def _convolve(self, batch: Batch, words: Tensor) -> Tensor:
         """`(n_tokens, hidden_width)`, in plain torch."""
         tokens, reach = self.tokens(batch, words), self.filters.shape[1] // 2
-        windows = np.arange(len(tokens))[:, None] + np.arange(-reach, reach + 1)
-        bounds = batch.cuts[owners_of(batch.offsets)]
-        windows[(windows < bounds[:, :1]) | (windows >= bounds[:, 3:])] = len(tokens)  # the row of zeros
-        inputs = pad(tokens, (0, 0, 0, 1)).index_select(0, to_device_of(windows.ravel(), tokens))
+        # On the device: in numpy, finding the windows takes longer than a GPU takes to convolve them.
+        sentences = Segments(batch.offsets, tokens).owners
+        in_window = pad(sentences, (reach, reach), value=-1).unfold(0, 2 * reach + 1, 1)
+        places = torch.arange(-reach, len(tokens) + reach, device=tokens.device).unfold(0, 2 * reach + 1, 1)
+        windows = places.where(in_window == sentences[:, None], len(tokens))  # the row of zeros
+        inputs = pad(tokens, (0, 0, 0, 1)).index_select(0, windows.flatten())
         return torch.addmm(self.bias, inputs.view(len(tokens), -1), self.filters.flatten(1).T)
 
 

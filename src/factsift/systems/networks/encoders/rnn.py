@@ -1,8 +1,10 @@
 """The bidirectional recurrent encoders."""
 
-from typing import ClassVar
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from threading import Lock
+from typing import Any, ClassVar
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
@@ -15,6 +17,8 @@ from factsift.systems.networks.encoders.word_attention import attention_pool, at
 from factsift.systems.networks.segments import Segments
 from factsift.systems.networks.tensors import has_kernels, to_device_of
 from factsift.systems.settings import Settings
+
+_PRECISION = Lock()
 
 
 class RecurrentEncoder(Encoder):
@@ -59,9 +63,23 @@ class RecurrentEncoder(Encoder):
                 self.rnn, tokens, schedule, torch.bfloat16 if use_bfloat16 else torch.float32
             )
         order = schedule.places[0]
-        packed = PackedSequence(tokens[to_device_of(order, tokens)], torch.from_numpy(schedule.sizes))
-        states = self.rnn(packed)[0].data
-        return (states[:, : self.width] + states[:, self.width :])[to_device_of(np.argsort(order), tokens)]
+        inputs = tokens.index_select(0, to_device_of(order, tokens))
+        with nullcontext() if self.training else _full_precision():
+            states = self.rnn(PackedSequence(inputs, torch.from_numpy(schedule.sizes)))[0].data
+        both = states[:, : self.width] + states[:, self.width :]
+        return torch.empty_like(both).index_copy(0, to_device_of(order, tokens), both)
+
+
+@contextmanager
+def _full_precision() -> Iterator[None]:
+    """cuDNN's default is TF32, in which a score depends on the batch. All threads share the setting."""
+    with _PRECISION:
+        backend: Any = torch.backends.cudnn.rnn
+        before, backend.fp32_precision = backend.fp32_precision, "ieee"
+        try:
+            yield
+        finally:
+            backend.fp32_precision = before
 
 
 class BiGRUEncoder(RecurrentEncoder):
