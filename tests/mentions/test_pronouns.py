@@ -112,3 +112,10 @@ def test_any_text_gives_whole_mentions(parts, title):
     assert all(
         written == written.strip() != "" for written, *_ in marked("".join(parts), title, propose=True)
     )
+
+
+@pytest.mark.parametrize(
+    "title", ["Fire at Brin Mills", "Brin Mills | Wool news", "Lowmere – Ashby road closes"]
+)
+def test_a_headline_is_no_subject(title):
+    assert pronouns(FIRM + "It burned.", title, propose=True) == ["It=Brin Mills"]

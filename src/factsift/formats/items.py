@@ -82,7 +82,11 @@ def items_of(source: Any, origin: Origin) -> Iterable[Any]:
 def as_text(value: Any) -> str:
     """A cell, id or text as a string of the same length that can be written as UTF-8. Missing is ""."""
     if isinstance(value, str):
-        return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+        try:
+            value.encode()  # several times as fast as the search
+        except UnicodeEncodeError:
+            return _SURROGATE.sub("\ufffd", value)
+        return value
     if value is None or (isinstance(value, float) and value != value):
         return ""
     # A data frame turns whole numbers into floats as soon as their column has a gap.

@@ -16,6 +16,16 @@ _OPENERS = "\"'“‘„‚«»‹¿¡([*#•-–— \t\xa0"
 _NEVER_IN_A_NAME = words.FUNCTION_WORDS | words.TITLES | words.DATES
 _MAY_FOLLOW_A_NAME = _NEVER_IN_A_NAME | words.NAME_SUFFIXES | words.DESIGNATORS
 _LINKS = words.PARTICLES | {"of"}
+_COMMONEST_BEFORE = (
+    ", ",
+    " in ",
+    " the ",
+    " and ",
+    " to ",
+    " at ",
+    " by ",
+    " from ",
+)  # which spare a closer look
 _REACH = 40
 
 
@@ -103,6 +113,8 @@ class Context:
             return False
         if (following := _NEXT_WORD.match(self.text, end)) and self._name_goes_on(start, end, following[1]):
             return True
+        if self.text.endswith(_COMMONEST_BEFORE, 0, start):
+            return False
         before = self.word_before(start)
         if before in _LINKS:
             return self._follows_a_link(start, before)

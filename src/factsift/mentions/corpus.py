@@ -9,7 +9,6 @@ from factsift.core.tally import Tally
 from factsift.core.work.fingerprints import fingerprint
 from factsift.formats.corpora.documents import Document, batches_of
 from factsift.mentions.finder import MentionFinder
-from factsift.mentions.languages import ENGLISH, OTHER, language_of
 from factsift.mentions.lexicon import Lexicon
 from factsift.mentions.mention import Mention
 from factsift.mentions.merging import ShardEntities
@@ -22,7 +21,7 @@ from factsift.mentions.types import TypeGuesser
 from factsift.mentions.values import ValueFinder
 
 # Characters. A tagger needs enough sentences to fill batches of like length, and a search stays in the cache.
-_TAGGED_AT_ONCE, _SEARCHED_AT_ONCE = 200_000, 4_000
+_TAGGED_AT_ONCE, _SEARCHED_AT_ONCE = 200_000, 16_000
 
 
 @dataclass
@@ -83,11 +82,9 @@ class ShardMentions:
 
     def _given_mentions(self, document: Document) -> list[Mention]:
         text, mentions = document.text, self._given.take(self._values.without_given_values(document))
-        if language_of(text, self._sample.language) not in (ENGLISH, OTHER):
-            return mentions
         subject = subject_of(text, document.title)
         entity = subject.among(text, mentions) if subject else None
-        return with_pronouns(text, mentions, subject, entity, self._sample, self._tally)
+        return with_pronouns(document, mentions, entity, self._sample, self._tally)
 
     def findings(self) -> ShardEntities:
         """Once the documents are marked."""

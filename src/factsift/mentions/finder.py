@@ -1,5 +1,6 @@
 """The mentions of a document that comes without them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -7,7 +8,7 @@ from factsift.core.tally import Tally
 from factsift.formats.corpora.documents import Document
 from factsift.mentions.abbreviations import resolve_abbreviations
 from factsift.mentions.context import Context
-from factsift.mentions.languages import ENGLISH, OTHER, language_of
+from factsift.mentions.languages import language_of
 from factsift.mentions.lexicon import Lexicon
 from factsift.mentions.mention import Match, Mention, Span, longest
 from factsift.mentions.names import NameIndex
@@ -16,7 +17,10 @@ from factsift.mentions.pronouns import with_pronouns
 from factsift.mentions.proposals import Proposer
 from factsift.mentions.sample import Sample
 from factsift.mentions.short_forms import resolve_short_forms
-from factsift.mentions.subject import Subject, subject_of
+from factsift.mentions.subject import Subject, name_in_title, subject_of
+
+_OPENS_A_LINE = re.compile(r"""^["“ ]*(?:The |Dr\. )?["“ ]*\Z""", re.MULTILINE)
+_N_OPENING_MATCHES = 3  # the title, the heading and the first sentence
 
 
 class MentionFinder:
@@ -50,12 +54,15 @@ class MentionFinder:
         shift = len(text) - len(document.text)
         body = len(document.title) if document.text != document.title else 0
         context = Context(text, matches, language, self._sample)
+        may_be_named = self._proposer or _OPENS_A_LINE.search(
+            text, max(0, matches[0].start - 8), matches[0].start
+        )
+        subject = subject_of(document.text, document.title) if may_be_named else None
+        named = self._subject_entities(context, subject, shift, matches) if subject else ()
         matches, pieces = self._whole_names(context, matches)
         matches = self._without_years(text, self._proper_names(context, matches))
         if inflected:
             matches = sorted([*matches, *inflected.surnames(context, matches)])
-        subject = subject_of(document.text, document.title)
-        named = self._subject_entities(context, subject, shift) if subject else ()
         if subject and named:
             matches = _with_subject(context, matches, subject, shift, named)
         if self._proposer:
@@ -69,16 +76,19 @@ class MentionFinder:
         if shift:
             kept = [Mention(start - shift, end - shift, entity, kind) for start, end, entity, kind in kept]
         self._tally.drop("names in a document's title", len(mentions) - len(kept))
-        if language is not ENGLISH and language is not OTHER:
-            return kept
-        entity = next((mention.entity for mention in mentions if mention.entity in named), None)
-        return with_pronouns(document.text, kept, subject, entity, self._sample, self._tally)
+        entity = (
+            next((mention.entity for mention in mentions if mention.entity in named), None) if named else None
+        )
+        return with_pronouns(document, kept, entity, self._sample, self._tally)
 
-    def _subject_entities(self, context: Context, subject: Subject, shift: int) -> tuple[int, ...]:
+    def _subject_entities(
+        self, context: Context, subject: Subject, shift: int, matches: list[Match]
+    ) -> tuple[int, ...]:
         """The listed entities that the subject may be, or else a new one."""
-        opening = context.text[subject.span[0] + shift : subject.span[1] + shift] if subject.span else ""
-        if listed := self._names.look_up(subject.name) or self._names.look_up(opening):
-            return listed
+        opening = subject.span and (subject.span[0] + shift, subject.span[1] + shift)
+        for start, end, entities in matches[:_N_OPENING_MATCHES]:
+            if (start, end) == opening or name_in_title(context.text[start:end]) == subject.name:
+                return entities
         return self._proposer.subject(context, subject) if self._proposer else ()
 
     def _whole_names(self, context: Context, matches: list[Match]) -> tuple[list[Match], list[Match]]:

@@ -11,17 +11,22 @@ from functools import cached_property
 from itertools import pairwise
 
 from factsift.core.tally import Tally
+from factsift.formats.corpora.documents import Document
 from factsift.mentions import word_lists as words
+from factsift.mentions.languages import ENGLISH, OTHER, language_of
 from factsift.mentions.mention import Mention
 from factsift.mentions.sample import Sample
 from factsift.mentions.sentences import sentence_starts
 from factsift.mentions.short_forms import surname_of
-from factsift.mentions.subject import Subject
+from factsift.mentions.subject import subject_of
 from factsift.mentions.word_lists import Gender
 
+_LONG_SENTENCE = 600
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_BEFORE_A_TOPIC = re.compile(r"""(?:^|[.!?"\n]\s*)(?:[A-Z][a-z]+(?: [A-Za-z]+){0,3}(?:,|(?: \d+,?)+) )?\Z""")
 _PERSONAL = re.compile(r"\b(?:[Hh](?:e|is|im|er)|[Ss]he)\b(?![-/])")
 _OPENS_A_SENTENCE = re.compile(r"\.\s+(?:He|She|His|Her|Its?|In \d{4},? (?:he|she|it)) ")
-_WRITTEN = re.compile(r"(?i:he|his|him|she|her|its?)|[Tt]h(?:e|is) [a-z]+")
+_WRITTEN = re.compile(r"[Hh](?:e|is|im|er)|[Ss]he|[Ii]ts?|[Tt]h(?:e|is) [a-z]+")
 _WORD = re.compile(r"""["“(]? ?(\w+)""")
 _NOT_FRONTED = words.word_set("a an the this these those both all many most some several one two there they")
 _AFTER_FRONTED = re.compile(
@@ -62,24 +67,23 @@ def spelt_out(text: str, start: int, end: int, name: str) -> str:
 
 
 def with_pronouns(
-    text: str,
-    mentions: list[Mention],
-    subject: Subject | None,
-    entity: int | None,
-    sample: Sample,
-    tally: Tally,
+    document: Document, mentions: list[Mention], subject: int | None, sample: Sample, tally: Tally
 ) -> list[Mention]:
-    """The mentions and the pronouns, in order. `entity` is the subject's, if it has one.
+    """The mentions and the pronouns, in order. `subject` is the entity that the document is about, if any.
 
     An entity gets at most one pronoun in a sentence, and none in a sentence that names it.
     """
-    if entity is None or subject is None:
+    text = document.text
+    language = language_of(text, sample.language)
+    if language is not ENGLISH and not (language is OTHER and text.isascii()):  # a terse text shows none
+        return mentions
+    if subject is None:
         paragraphs = list(_paragraphs_with_a_topic(text, mentions))
     else:
-        paragraphs = list(pairwise([0, *(gap.end() for gap in re.finditer(r"\n\s*\n", text)), len(text)]))
+        paragraphs = list(pairwise([0, *(gap.end() for gap in _BLANK_LINE.finditer(text)), len(text)]))
     if not paragraphs:
         return mentions
-    reader = _Reader(text, mentions, subject, entity, sample)
+    reader = _Reader(document, mentions, subject, sample)
     found = [pronoun for start, end in paragraphs for pronoun in reader.paragraph(start, end)]
     if not found:
         return mentions
@@ -90,37 +94,47 @@ def with_pronouns(
 def _paragraphs_with_a_topic(text: str, mentions: list[Mention]) -> Iterator[tuple[int, int]]:
     """Those where a mention may open a sentence and a pronoun the next. Reading all would double the time."""
     last = 0
-    for start, end, *_ in mentions:
-        if start >= last and (start < 2 or text[start - 2] in '.,\n"0123456789' or text[start - 1] == "\n"):
-            stop = text.find(".", end)
-            if stop >= 0 and _OPENS_A_SENTENCE.match(text, stop):
-                first = max(last, text.rfind("\n\n", last, start))
-                last = gap if (gap := text.find("\n\n", end)) >= 0 else len(text)
-                yield first, last
+    for start, end, _, _ in mentions:
+        if start < last or text[start - 2 : start - 1].islower():
+            continue
+        stop = text.find(".", end, end + _LONG_SENTENCE)
+        if (
+            stop >= 0
+            and _OPENS_A_SENTENCE.match(text, stop)
+            and _BEFORE_A_TOPIC.search(text, max(0, start - 40), start)
+        ):
+            first = max(last, text.rfind("\n\n", last, start))
+            last = gap if (gap := text.find("\n\n", end)) >= 0 else len(text)
+            yield first, last
 
 
 class _Reader:
     def __init__(
-        self, text: str, mentions: list[Mention], subject: Subject | None, entity: int | None, sample: Sample
+        self, document: Document, mentions: list[Mention], entity: int | None, sample: Sample
     ) -> None:
-        self._text, self._mentions, self._subject, self._sample = text, mentions, entity, sample
+        self._text, self._mentions, self._subject, self._sample = document.text, mentions, entity, sample
         self._starts = [mention.start for mention in mentions]
-        self._gender = subject.gender(text) if subject else None
+        subject = subject_of(document.text, document.title)
+        self._gender = subject.gender(document.text) if subject else None
         nouns = subject.nouns() if subject and self._gender == "it" and entity is not None else ()
         self._nouns: frozenset[str] = frozenset(nouns)
         self._meant: dict[Gender, int | None] = {}
 
     def paragraph(self, first: int, last: int) -> Iterator[Mention]:
         self._meant = {self._gender: self._subject} if self._gender else {}
+        n_quotes = 0
         for start, end in pairwise(sentence_starts(self._text[first:last], by_line=False)):
             start, end = first + start, first + end
             named = self._mentions[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
             taken = {mention.entity for mention in named}
             for pronoun in self._sentence(start, end, named):
-                is_free = not any(each.start < pronoun.end and pronoun.start < each.end for each in named)
-                if pronoun.entity not in taken and is_free and not self._is_quoted(first, pronoun.start):
-                    taken.add(pronoun.entity)
+                if pronoun.entity in taken:
+                    continue
+                taken.add(pronoun.entity)
+                is_quoted = (n_quotes + _n_quotes(self._text, start, pronoun.start)) % 2  # the speaker's own
+                if not is_quoted and not any(pronoun.start < m.end and m.start < pronoun.end for m in named):
                     yield pronoun
+            n_quotes += _n_quotes(self._text, start, end)
 
     def _sentence(self, start: int, end: int, named: list[Mention]) -> Iterator[Mention]:
         text, meant = self._text, self._meant
@@ -231,7 +245,6 @@ class _Reader:
                 if not word or is_verb or word in words.FUNCTION_WORDS:
                     yield Mention(*found.span(), self._subject, "pronoun")
 
-    def _is_quoted(self, paragraph_start: int, place: int) -> bool:
-        """In quoted speech, a pronoun is the speaker's own."""
-        before = self._text[paragraph_start:place]
-        return before.count('"') % 2 == 1 or before.count("“") > before.count("”")
+
+def _n_quotes(text: str, start: int, end: int) -> int:
+    return sum(text.count(mark, start, end) for mark in '"“”')

@@ -1,6 +1,7 @@
 """What a document is about: the name in its title or first heading, or the one that it opens by defining."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from factsift.mentions import word_lists as words
@@ -12,12 +13,12 @@ MAX_NAME = 100
 """Characters. Anything longer is a list or a sentence."""
 
 _HEADING = re.compile(rf"\s*(\S[^\n]{{0,{MAX_NAME}}}?)(?<![.!?,;:])[ \t\r]*\n\s*\n\s*")
-_QUALIFIER = re.compile(r"\s*\([^()]*\)$| [-–|] .*")
+_QUALIFIER = re.compile(r" ?\([^()]*\)$| \| .*")
 _LAST_IN_BRACKETS = re.compile(r"\b([a-z]+)\)$")
 _ASIDE = r"(?: ?\((?:[^()\n]|\([^()\n]*\)){0,300}\))"
 _DEFINITION = re.compile(
     r"""(?:["“] ?)?(?P<article>The )?(?:["“] ?)?(?P<name>[^\W_a-z][^\n(,;]{0,100}?)(?:(?<!["“]) ?["”])?"""
-    rf"(?P<aside>(?:{_ASIDE}|, [^\n(]{{1,120}}?(?=[,(]| \()){{0,4}}),?"
+    rf"(?P<aside>(?:{_ASIDE}|,[^\n(,]{{1,120}}+(?=[,(])){{0,6}}),?"
     r" (?:is|was|are|were) (?:an?|the|one of) (?P<kind>[^\n]{1,150})"
 )
 _END_OF_KIND = re.compile(
@@ -25,8 +26,9 @@ _END_OF_KIND = re.compile(
     r"|known|built|held|made|set|sung|written|run|best|starring|(?!based)[a-z]{3,}ed(?= [a-z]{2,4} )|based)\b"
 )
 _LIFE_DATES = re.compile(r"\b(?:born|died|née|b\.|d\.|fl\.) |\d{3,4} ?[-–—] ?[^)]{0,22}\d{3,4}")
-_PRONOUN = re.compile(r"\b(?:[Hh](?:e|is|im|er)|[Ss]he|Its?)\b")
-_OPENING, _NEARBY = 3_000, 500  # the characters that show whether the subject is "he", "she" or "it"
+_TELLING = {word.title(): gender for word, gender in words.PRONOUNS.items()}
+_TELLING |= {word: gender for word, gender in words.PRONOUNS.items() if gender != "it"}
+_OPENING, _NEARBY = 2_000, 500  # the characters that show whether the subject is "he", "she" or "it"
 
 
 class Subject(NamedTuple):
@@ -57,13 +59,12 @@ class Subject(NamedTuple):
         is_thing = self.qualifier in words.THINGS or f"The {self.name.removeprefix('The ')}" in text[:_NEARBY]
         if not is_person and (is_thing or (kinds and self.nouns())):
             return "it"
-        found = [words.PRONOUNS[word.lower()] for word in _PRONOUN.findall(text, start, start + _OPENING)]
+        opening = text[start : start + (_OPENING if self.definition else _NEARBY)]
+        found = [_TELLING[word] for word in opening.split() if word in _TELLING]
         if self.definition:
             is_person = is_person or _LIFE_DATES.search(self.definition["aside"]) is not None
             if self.definition["article"]:
                 return "it"
-        elif not _PRONOUN.search(text, start, start + _NEARBY):
-            return None
         if is_person:
             found = [gender for gender in found if gender != "it"]
         elif not found or found[0] == "it" or not surname_of(self.name):
@@ -83,6 +84,7 @@ def name_in_title(title: str) -> str:
     return _QUALIFIER.sub("", title.replace("_", " ")).strip()
 
 
+@lru_cache(maxsize=1)  # finding its names and its pronouns both ask
 def subject_of(text: str, title: str) -> Subject | None:
     """A headline is returned too. It names no entity, and so is the subject of nothing."""
     subject = _named_subject(text, title)
@@ -94,18 +96,23 @@ def _named_subject(text: str, title: str) -> Subject | None:
     heading = _HEADING.match(text)
     start = heading.end() if heading else 0
     names = [name for name in map(name_in_title, (title, heading[1] if heading else "")) if name]
+    if len(names) == 2 and names[1] in names[0]:  # a web page's title also names its site
+        del names[0]
     if definition := _DEFINITION.match(text, start):
         first, last = definition.span("name")
         for name in names:
             if name.startswith("The ") and definition["article"] and text.startswith(name, first - 4):
                 return Subject(name, (first - 4, first - 4 + len(name)), definition)
-            is_alias = _LIFE_DATES.search(definition["aside"]) and name in definition["aside"]
+            is_born = _LIFE_DATES.search(definition["aside"]) is not None
+            is_alias = is_born and (
+                name in definition["aside"] or name.split()[0] == definition["name"].split()[0]
+            )
             if same := name if is_alias else _same_name(name, definition["name"]):
                 return Subject(same, (first, last), definition)
-        if not names and is_name_like(definition["name"]):
+        if not any(map(is_name_like, names)) and is_name_like(definition["name"]):
             return Subject(definition["name"], (first, last), definition)
     for name in names:
-        if text.startswith(name, start) and not text[start + len(name) :][:1].isalnum():
+        if text.startswith(name, start) and not text[start + len(name) : start + len(name) + 1].isalnum():
             return Subject(name, (start, start + len(name)), None)
     return Subject(names[0], None, None) if names else None
 
@@ -118,8 +125,8 @@ def _same_name(title: str, opening: str) -> str:
     if opening == town:
         return title
     own, fuller = town.split(), opening.split()
-    shares_words = len(own) > 1 and (own[-1] in fuller[1:] or (own[0] == fuller[0] and len(fuller) > 1))
-    return title if shares_words and is_name_like(opening) else ""
+    is_fuller = 1 < len(own) <= len(fuller) and own[-1] in fuller[1:]
+    return title if is_fuller and is_name_like(opening) and is_name_like(town) else ""
 
 
 def is_name_like(phrase: str) -> bool:
