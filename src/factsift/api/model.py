@@ -39,6 +39,7 @@ from factsift.reviewing.verdicts import Verdict
 from factsift.systems.attention import AttentionView, find_pair, view_attention
 from factsift.systems.batching.known_facts import KnownFacts
 from factsift.systems.checking.choice import CheckerChoice
+from factsift.systems.documents.reading import read_documents
 from factsift.systems.networks.cascade import Cascade
 from factsift.systems.networks.network import Network
 from factsift.systems.prediction import predict_relations
@@ -95,8 +96,9 @@ class Model(StoredModel):
             thread_pool(options.get("threads")),
             start_job(file, n_threads(), options.get("scheduler")) as job,
         ):
+            stage, known = self.document_stage, self._known_entities
             dataset = align_sources(
-                corpus, kb, entities, job, known=self._known_entities, schema=schema, **text
+                corpus, kb, entities, job, known=known, schema=schema, with_windows=bool(stage), **text
             )
             job = job.on(self.device)
             if kb is not None and not dataset.relation_numbers(self.relations).any():
@@ -108,7 +110,8 @@ class Model(StoredModel):
             scorer = (
                 self.scorer if kb is None else with_graph(self.scorer, _graph_of(dataset, self.relations))
             )
-            lister = Lister.start(self, dataset, score_dataset(scorer, dataset, job), schema, choice, job)
+            dataset, scores = read_documents(stage, dataset, score_dataset(scorer, dataset, job), job)
+            lister = Lister.start(self, dataset, scores, schema, choice, job)
             facts = lister.facts(listing)
             if file:
                 write_facts(facts, file, dataset.entities.value_types)

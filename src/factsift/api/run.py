@@ -34,6 +34,7 @@ from factsift.reviewing.learning import apply_verdicts
 from factsift.reviewing.verdicts import read_verdicts
 from factsift.systems.batching.known_facts import KnownFacts
 from factsift.systems.checking.choice import CheckerChoice
+from factsift.systems.documents.reading import learn_documents
 from factsift.systems.scoring import score_dataset
 from factsift.systems.training.data import sample_for
 from factsift.systems.training.folds import train_folds, with_graph
@@ -78,16 +79,18 @@ def run(
         thread_pool(options.get("threads")),
         start_job(stage, n_threads(), options.get("scheduler")) as job,
     ):
-        dataset = align_sources(corpus, kb, entities, job, schema=schema, **text)
+        dataset = align_sources(
+            corpus, kb, entities, job, schema=schema, with_windows=recipe.table_epochs > 0, **text
+        )
         job = job.on(device)
         require_matches(dataset)
         dataset, learned = apply_verdicts(dataset, given, read_learned(out))
-        model, scores, rankings = _train_and_score(recipe, device, dataset, job, text.get("tagger"))
-        lister = Lister.start(model, dataset, scores, schema, choice, job)
+        model, extended, scores, rankings = _train_and_score(recipe, device, dataset, job, text.get("tagger"))
+        lister = Lister.start(model, extended, scores, schema, choice, job)
         facts, doubts = lister.facts(listing), lister.doubts()
         model = replace(lister.finished(model), rejected=[each for each in learned if each.verdict == "no"])
-        metrics = run_metrics(model, dataset, rankings, facts, doubts, time.perf_counter() - start)
-        advice = advice_on(lister, len(facts), listing) + advice_on_relations(dataset)
+        metrics = run_metrics(model, extended, rankings, facts, doubts, time.perf_counter() - start)
+        advice = advice_on(lister, len(facts), listing) + advice_on_relations(extended)
         result = Run(facts, advice, doubts, metrics, model, dataset, learned)
         if stage and out is not None:
             write_run(result, stage, as_path(out))
@@ -96,17 +99,20 @@ def run(
 
 def _train_and_score(
     recipe: Recipe, device: torch.device, dataset: Dataset, job: Job, tagger: str | None
-) -> tuple[Model, Scores, list[RankMetrics]]:
+) -> tuple[Model, Dataset, Scores, list[RankMetrics]]:
     """Every pair is scored by a fold that never trained on it, so the known facts serve as the dev set."""
     sample = sample_for(recipe, dataset, dataset.tally)
     scorer = train_folds(resuming_trainer(recipe, device, job, sample), sample)
     scorer = with_graph(scorer, KnownFacts.of(dataset))
-    scores = score_dataset(scorer, dataset, job)
+    stage, dataset, scores = learn_documents(
+        recipe, scorer, dataset, score_dataset(scorer, dataset, job), job
+    )
     rankings = rank_by_relation(scores.pairs, dataset.labels)
     model = Model(
         system=recipe.system,
         device=str(device),
         scorer=scorer,
+        document_stage=stage,
         entities=dataset.entities,
         threshold=rankings[0].best_threshold,
         trained_pairs=np.empty(0, np.int64),
@@ -115,4 +121,4 @@ def _train_and_score(
     )
     if tagger:
         model.training["tagger"] = without_folder(tagger)
-    return model, scores, rankings
+    return model, dataset, scores, rankings

@@ -46,6 +46,7 @@ def read_results(folder: Path) -> tuple[pl.DataFrame, pl.DataFrame, RunMetrics]:
     known = _read_facts(doubts)
     place = known.get_column_index("document") + 1
     no_facts = known.clear().insert_column(place, pl.Series("new_entity", dtype=pl.String))
+    no_facts = no_facts.with_columns(conflict=pl.lit(None, pl.String))
     new, review = _read_facts(facts) if facts.stat().st_size else no_facts, figures["review"]
     # factsift's own files need not belong together: `extract` may have written one, or an earlier run.
     if name_of_run(new, known, review["facts"] + review["doubts"]) != review["run"]:

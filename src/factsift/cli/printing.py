@@ -12,6 +12,7 @@ lazy import polars as pl
 from factsift.core.devices import is_leader
 lazy from factsift.api.model import Model
 lazy from factsift.api.saved_run import Run
+lazy from factsift.formats.passages import as_passages
 lazy from factsift.systems.attention import AttentionView
 
 SHOWN_FACTS, SHOWN_ALIKE, SHOWN_WORDS, EXCERPT = 8, 3, 5, 170
@@ -87,6 +88,7 @@ def print_facts(facts: pl.DataFrame) -> None:
         show("No new facts.")
         return
     show(f"\n{len(facts):,} new facts. The best, with at most {SHOWN_ALIKE} of a relation:\n")
+    facts = as_passages(facts)
     first_of_sentence = facts["evidence"].list.first().struct["text"].is_first_distinct()
     varied = (
         facts.filter(first_of_sentence).with_row_index().group_by("relation").head(SHOWN_ALIKE).sort("index")
@@ -99,6 +101,7 @@ def print_facts(facts: pl.DataFrame) -> None:
             evidence["text"][start:], max(EXCERPT, end + 20 - start)
         )
         mark = "  (unchecked)" if fact["stated"] is None else ""
+        mark += f"  (conflicts with {fact['conflict']})" if fact["conflict"] else ""
         show(f"  {fact['score']:.3f}  {fact['head_name']}  --{fact['relation']}->  {fact['tail_name']}{mark}")
         show(textwrap.fill(excerpt, 100, initial_indent=" " * 9, subsequent_indent=" " * 9))
     show("")

@@ -20,6 +20,9 @@ from factsift.core.arrays import (
 )
 from factsift.core.tally import Tally
 
+ELLIPSIS = " … "
+"""Stands between sentences that are read together."""
+
 NA = "NA"
 """The name of relation 0 in every relation list: no known relation."""
 
@@ -173,6 +176,37 @@ class Pairs:
         return len(self.head)
 
 
+@dataclass(frozen=True)
+class Mentions:
+    """Every mention of some sentences, in the order of the text. Spans are as in `Rows`."""
+
+    offsets: Array  # (n_sentences + 1,) int64, into the mentions
+    entity: Array  # (n_mentions,) int32
+    is_pronoun: Array  # (n_mentions,) bool
+    token_spans: Array  # (n_mentions, 2) int32
+    text_spans: Array  # (n_mentions, 2) int32
+
+    def of_sentences(self, sentences: Array) -> Mentions:
+        own, offsets = take_parts(self.offsets, sentences)
+        return Mentions(offsets, *(column[own] for column in list(vars(self).values())[1:]))
+
+
+@dataclass(frozen=True)
+class Windows:
+    """Runs of a document's sentences that are read together. Each begins with the document's first one.
+
+    Only sentences with a mention are here, and one that is in several windows is here for each.
+    """
+
+    offsets: Array  # (n_windows + 1,) int64, into the sentences
+    sentences: Sentences
+    places: Array  # (n_sentences,) int32: the sentence's number in its document
+    mentions: Mentions
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+
 @dataclass(frozen=True, repr=False)
 class Dataset:
     """Bags of sentences with their distant labels."""
@@ -191,6 +225,10 @@ class Dataset:
     tally: Tally = field(default_factory=Tally)
     verdicts: Array = field(default_factory=lambda: np.empty((0, 4), np.int32))
     """`(n, 4)`: head, relation, tail, and 1 or 0, for what a person has judged. Never stored."""
+    windows: Windows | None = None  # for the document stage. Never stored
+    parts: Array = field(default_factory=lambda: np.empty((0, 4), np.int64))
+    """`(n, 4)`, sorted, for each real sentence in one that joins several: the joined sentence, the part's
+    start and end in its text, and the part's start in the document. Never stored."""
 
     def __repr__(self) -> str:
         return f"Dataset(pairs={len(self.pairs)}, rows={len(self.rows)}, relations={len(self.relations) - 1})"
@@ -213,6 +251,10 @@ class Dataset:
             places, offsets = ranges(first, wanted.searchsorted(keys, "right") - first)
             found.append(np.column_stack([block.start + owners_of(offsets), facts[by_key[places], 1]]))
         return distinct_rows(np.concatenate(found))
+
+    def is_joined(self, rows: Array) -> Array:
+        """Whether each row's sentence joins several."""
+        return self.rows.sentence[rows] >= (self.parts[0, 0] if len(self.parts) else len(self.sentences))
 
     def relation_numbers(self, relations: list[str]) -> Array:
         """For each of the dataset's relations its place in that other list, or 0 if it is not there."""

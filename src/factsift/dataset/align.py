@@ -1,5 +1,6 @@
 """Distant supervision: a corpus and a knowledge base to bags of sentences."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -30,6 +31,7 @@ def align_corpus(
     *,
     tagger: str | None = None,
     propose: bool = False,
+    with_windows: bool = False,
     **reading: Any,
 ) -> Dataset:
     """Every ordered pair of entities in every sentence, with the facts of the lexicon's base as labels.
@@ -47,16 +49,19 @@ def align_corpus(
         worth_a_process = shards.SHARD // 2 + _BYTES_A_NAME * (lexicon.n_listed + len(kb.entities.aliases))
         return 1 if tagger else plan.size // worth_a_process  # a tagger has its own threads
 
+    def name() -> str:
+        return f"{search.fingerprint()} {with_windows}"
+
     with step("Finding mentions", plan.size or None) as advance:
-        work, tasks = partial(align_shard, search), plan.tasks(job.cache)
-        for serialized in job.results(
-            work, tasks, search.fingerprint, advance, lasting=True, n_processes=n_processes
-        ):
+        work, tasks = partial(align_shard, search, with_windows=with_windows), plan.tasks(job.cache)
+        for serialized in job.results(work, tasks, name, advance, lasting=True, n_processes=n_processes):
             merger.add(serialized)
     with step("Making bags"):
-        entities, sentences, rows, pairs = merger.finish()
+        entities, sentences, rows, pairs, windows = merger.finish()
     no_records = np.empty((0, 3), np.int32)
     dataset = Dataset(entities, kb.relations, sentences, rows, pairs, kb.facts, no_records, tally)
+    if len(windows):
+        dataset = replace(dataset, windows=windows)
     if proposed := entities.of_kind("proposed"):
         tally.count("proposed entities", len(proposed))
     tally.count("sentences with a pair", len(sentences))

@@ -3,21 +3,20 @@
 The result depends on the order of the documents, and not on where the shards end.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from factsift.core.arrays import Array, blocks, gather_parts, joined_keys, mix_bits, run_starts
-from factsift.core.errors import InputError
-from factsift.core.records import Entities, Pairs, Rows, Sentences, Texts
+from factsift.core.arrays import Array, blocks, joined_keys, mix_bits, run_starts
+from factsift.core.records import Entities, Pairs, Rows, Sentences, Windows
 from factsift.core.tally import Tally
 from factsift.core.work.scratch import Scratch
 from factsift.core.work.sorting import first_occurrences, sorted_places
 from factsift.dataset.shard import AlignedShard
+from factsift.dataset.spools import RowSpool, SentenceSpool, WindowSpool
 from factsift.mentions.merging import EntityMerger, without_unused
-
-MAX_SENTENCES = 2**31 - 1
 
 
 class ShardMerger:
@@ -25,13 +24,16 @@ class ShardMerger:
         self._entity_merger, self._tally, self._scratch = entity_merger, tally, scratch
         self._serialized, self._ends = scratch.spool(np.uint8), [0]
         self._document_keys, self._couple_keys = scratch.spool(np.uint64), scratch.spool(np.uint64)
-        self._entities = scratch.spool(np.int32, 2)
+        self._entities, self._mentioned = scratch.spool(np.int32, 2), scratch.spool(np.int32)
         tally.count("documents", 0)
         tally.count("characters", 0)
 
     def add(self, serialized: bytes) -> None:
         shard = AlignedShard.from_bytes(serialized)
-        entities = self._entity_merger.add(shard.findings, shard.couple_entities)
+        coupled = shard.couple_entities
+        numbers = self._entity_merger.add(shard.findings, np.append(coupled, shard.windows.mentions.entity))
+        entities = numbers[: coupled.size].reshape(-1, 2)
+        self._mentioned.add(numbers[coupled.size :])
         self._tally.add(shard.tally)
         self._entities.add(entities)
         self._document_keys.add(shard.document_keys)
@@ -42,24 +44,31 @@ class ShardMerger:
         self._serialized.add(np.frombuffer(serialized, np.uint8))
         self._ends.append(len(self._serialized))
 
-    def finish(self) -> tuple[Entities, Sentences, Rows, Pairs]:
+    def finish(self) -> tuple[Entities, Sentences, Rows, Pairs, Windows]:
         scratch, coupled, entities = self._scratch, self._entities.finish(), self._entity_merger.entities()
-        is_used = np.zeros(len(entities.ids), bool)
-        for block in blocks(len(coupled)):
-            is_used[coupled[block]] = True
+        is_used, mentioned = np.zeros(len(entities.ids), bool), self._mentioned.finish()
+        for used in coupled, mentioned:
+            for block in blocks(len(used)):
+                is_used[used[block]] = True
         entities, numbers = without_unused(entities, is_used)
 
-        sentences, couples, keys = _SentenceSpool(scratch), _RowSpool(scratch), scratch.spool(np.int64)
-        for shard, pairs, is_new in self._without_repeats(coupled):
+        sentences, couples, keys = SentenceSpool(scratch), RowSpool(scratch), scratch.spool(np.int64)
+        windows, n_mentions = WindowSpool(scratch), 0
+        for shard, pairs, is_new, is_first in self._without_repeats(coupled):
             kept, sentence = np.unique(shard.couple_sentence[is_new], return_inverse=True)
             couples.add(Rows(len(sentences) + sentence, shard.token_spans[is_new], shard.text_spans[is_new]))
             sentences.add(shard.sentences, kept)
             pairs = numbers[pairs[is_new]]
             keys.add(np.column_stack([joined_keys(*pairs.T), joined_keys(*pairs.T[::-1])]).ravel())
-        return entities, sentences.finish(), *_bags(couples.finish(), keys.finish(), scratch)
+            own = shard.windows
+            named = numbers[mentioned[n_mentions : (n_mentions := n_mentions + len(own.mentions.entity))]]
+            kept = np.flatnonzero(is_first[own.sentences.document[own.offsets[:-1]]])
+            windows.add(replace(own, mentions=replace(own.mentions, entity=named)), kept)
+        bags = _bags(couples.finish(), keys.finish(), scratch)
+        return entities, sentences.finish(), *bags, windows.finish()
 
-    def _without_repeats(self, coupled: Array) -> Iterator[tuple[AlignedShard, Array, Array]]:
-        """Each shard again, with its couples' entities and whether each couple is the first of its kind."""
+    def _without_repeats(self, coupled: Array) -> Iterator[tuple[AlignedShard, Array, Array, Array]]:
+        """Each shard again, with its couples' entities, and which couples and documents are no repeats."""
         tally, serialized, n_documents, n_couples = self._tally, self._serialized.finish(), 0, 0
         new_documents = first_occurrences(self._document_keys.finish(), self._scratch)
         new_couples = first_occurrences(self._couple_keys.finish(), self._scratch)
@@ -82,12 +91,12 @@ class ShardMerger:
             tally.drop(
                 "duplicate sentences", len(repeats), examples=[sentences.text[i][:80] for i in repeats[:3]]
             )
-            yield shard, coupled[own], is_new
+            yield shard, coupled[own], is_new, is_first
 
 
 def _bags(couples: Rows, keys: Array, scratch: Scratch) -> tuple[Rows, Pairs]:
     """Key `2 i` is the pair of couple `i`, and key `2 i + 1` its reverse."""
-    rows, offsets = _RowSpool(scratch), scratch.offsets()
+    rows, offsets = RowSpool(scratch), scratch.offsets()
     head, tail = scratch.spool(np.int32), scratch.spool(np.int32)
     for ordered, places in sorted_places(keys, scratch):
         starts = run_starts(ordered)
@@ -100,70 +109,3 @@ def _bags(couples: Rows, keys: Array, scratch: Scratch) -> tuple[Rows, Pairs]:
                 spans[is_reversed] = np.roll(spans[is_reversed], 2, axis=1)
             rows.add(taken)
     return rows.finish(), Pairs(head.finish(), tail.finish(), offsets.finish())
-
-
-class _RowSpool:
-    def __init__(self, scratch: Scratch) -> None:
-        self._columns = scratch.spool(np.int32), scratch.spool(np.int32, 4), scratch.spool(np.int32, 4)
-
-    def add(self, rows: Rows) -> None:
-        for column, values in zip(self._columns, vars(rows).values(), strict=True):
-            column.add(values)
-
-    def finish(self) -> Rows:
-        return Rows(*(column.finish() for column in self._columns))
-
-
-class _TextSpool:
-    def __init__(self, scratch: Scratch) -> None:
-        self._data, self._offsets = scratch.spool(np.uint8), scratch.offsets()
-
-    def add(self, texts: Texts) -> None:
-        self._data.add(texts.data)
-        self._offsets.add(np.diff(texts.offsets))
-
-    def finish(self) -> Texts:
-        return Texts(self._data.finish(), self._offsets.finish())
-
-
-class _SentenceSpool:
-    def __init__(self, scratch: Scratch) -> None:
-        self._words: dict[str, int] = {}
-        self._tokens, self._offsets = scratch.spool(np.int32), scratch.offsets()
-        self._text, self._ids = _TextSpool(scratch), _TextSpool(scratch)
-        self._document, self._start = scratch.spool(np.int32), scratch.spool(np.int64)
-        self._last: tuple[int, str | None] = -1, None  # the latest document's number and id
-
-    def __len__(self) -> int:
-        return len(self._start)
-
-    def add(self, sentences: Sentences, kept: Array) -> None:
-        if len(self) + len(kept) > MAX_SENTENCES:
-            raise InputError(f"More than {MAX_SENTENCES:,} sentences have a pair", "Divide the corpus")
-        tokens, offsets = gather_parts(sentences.tokens, sentences.offsets, kept)
-        first = np.full(len(sentences.words), len(tokens))
-        np.minimum.at(first, tokens, np.arange(len(tokens)))
-        used = np.argsort(first)[: np.count_nonzero(first < len(tokens))]
-        numbers = np.zeros(len(first), np.int32)
-        numbers[used] = [self._words.setdefault(sentences.words[i], len(self._words)) for i in used.tolist()]
-        self._tokens.add(numbers[tokens])
-        self._offsets.add(np.diff(offsets))
-        self._text.add(sentences.text.take(kept))
-        self._start.add(sentences.start[kept])
-        documents, places = np.unique(sentences.document[kept], return_inverse=True)
-        self._document.add(self._number(sentences.documents[document] for document in documents)[places])
-
-    def _number(self, ids: Iterable[str]) -> Array:
-        """The passages of a document follow each other, and share one entry."""
-        numbers, new = [], []
-        for id_ in ids:
-            if id_ != self._last[1]:
-                self._last = self._last[0] + 1, id_
-                new.append(id_)
-            numbers.append(self._last[0])
-        self._ids.add(Texts.of(new))
-        return np.array(numbers, np.int32)
-
-    def finish(self) -> Sentences:
-        parts = self._tokens, self._offsets, self._text, self._ids, self._document, self._start
-        return Sentences(list(self._words), *(part.finish() for part in parts))  # type: ignore[arg-type]

@@ -23,18 +23,22 @@ class Sentence(NamedTuple):
     start: int
     end: int
     mentions: list[Mention]
+    place: int  # its number in the document. All that lies between two paragraphs counts as one sentence
 
 
 def sentences_with_pairs(
-    text: str, language: Language, mentions: list[Mention], tally: Tally
+    text: str, language: Language, mentions: list[Mention], tally: Tally, *, at_any_distance: bool = False
 ) -> Iterator[Sentence]:
-    """The sentences that name two entities or more. No sentence ends inside a mention."""
-    if len(mentions) < 2:
+    """The sentences that name two entities or more, or else one that pairs up `at_any_distance`.
+
+    No sentence ends inside a mention.
+    """
+    if not _has_pair(mentions):
         return
-    by_line = is_one_to_a_line(text)
+    by_line, n_before = is_one_to_a_line(text), 0
     # Most paragraphs have no pair, and splitting them would take a fifth of the time.
     for first, last, named in _paragraphs(text, mentions):
-        if not _has_pair(named):
+        if not (at_any_distance or _has_pair(named)):
             continue
         starts = [first + start for start in sentence_starts(text[first:last], language, by_line=by_line)]
         groups: dict[int, list[Mention]] = {}
@@ -44,8 +48,10 @@ def sentences_with_pairs(
                 del starts[number : bisect_left(starts, mention.end)]
             groups.setdefault(number, []).append(mention)
         for number, inside in groups.items():
-            if _has_pair(inside):
-                yield _trim(text, Sentence(starts[number - 1], starts[number], inside), tally)
+            if at_any_distance or _has_pair(inside):
+                sentence = Sentence(starts[number - 1], starts[number], inside, n_before + number - 1)
+                yield _trim(text, sentence, tally)
+        n_before += len(starts) - 1
 
 
 def _paragraphs(text: str, mentions: list[Mention]) -> Iterator[tuple[int, int, list[Mention]]]:
@@ -68,7 +74,7 @@ def _has_pair(mentions: list[Mention]) -> bool:
 
 
 def _trim(text: str, sentence: Sentence, tally: Tally) -> Sentence:
-    start, end, mentions = sentence
+    start, end, mentions, place = sentence
     first, last = mentions[0].start, max(mention.end for mention in mentions)
     if end - start > LONG_SENTENCE:
         tally.count("long sentences trimmed to their mentions")
@@ -77,7 +83,7 @@ def _trim(text: str, sentence: Sentence, tally: Tally) -> Sentence:
         if end - last > MARGIN:
             end = space if (space := text.rfind(" ", last, last + MARGIN)) >= 0 else last + MARGIN
     start, end = first - len(text[start:first].lstrip()), last + len(text[last:end].rstrip())
-    return Sentence(start, end, mentions)
+    return Sentence(start, end, mentions, place)
 
 
 def closest_pairs(mentions: list[Mention], tally: Tally) -> list[tuple[Mention, Mention]]:

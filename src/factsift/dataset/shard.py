@@ -1,19 +1,21 @@
 """One shard of a corpus to its sentences and their pairs. This is what a worker does for `align`."""
 
 from array import array
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, is_dataclass
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from factsift.core.arrays import Array
-from factsift.core.records import Sentences, Texts
+from factsift.core.records import Mentions, Sentences, Texts, Windows
 from factsift.core.tally import Tally
 from factsift.core.tokens import tokenize
 from factsift.core.work.fingerprints import text_key
 from factsift.core.work.result_cache import from_bytes, to_bytes
 from factsift.dataset.pairing import closest_pairs, sentences_with_pairs
+from factsift.dataset.windows import WindowCollector
 from factsift.formats.corpora.documents import Document
 from factsift.formats.corpora.shards import Shard
 from factsift.mentions.corpus import MentionSearch
@@ -34,37 +36,47 @@ class AlignedShard:
     couple_entities: Array  # (n_couples, 2), in the numbers of `findings`
     token_spans: Array  # (n_couples, 4)
     text_spans: Array  # (n_couples, 4)
+    windows: Windows  # with the same `documents`, and entities in the same numbers
     findings: ShardEntities
     tally: Tally
 
     def to_bytes(self) -> bytes:
-        sentences = self.sentences
-        owners: dict[str, Any] = {"": self, "sentences.": sentences}
-        owners |= {"text.": sentences.text, "documents.": sentences.documents}
-        arrays = {
-            prefix + name: value
-            for prefix, owner in owners.items()
-            for name, value in vars(owner).items()
-            if isinstance(value, np.ndarray)
-        }
-        return to_bytes(arrays, [sentences.words, self.findings, asdict(self.tally)])
+        words = self.sentences.words, self.windows.sentences.words
+        return to_bytes(dict(_arrays_in(self)), [*words, self.findings, asdict(self.tally)])
 
     @classmethod
     def from_bytes(cls, serialized: bytes) -> AlignedShard:
-        arrays, (words, findings, tally) = from_bytes(serialized)
+        arrays, (words, window_words, findings, tally) = from_bytes(serialized)
         owned: dict[str, dict[str, Any]] = {}
         for path, values in arrays.items():
             owner, _, name = path.rpartition(".")
             owned.setdefault(owner, {})[name] = values
-        text, documents = Texts(**owned["text"]), Texts(**owned["documents"])
-        sentences = Sentences(words, text=text, documents=documents, **owned["sentences"])
-        return cls(sentences, findings=ShardEntities(*findings), tally=Tally(**tally), **owned[""])
+
+        def sentences(path: str, words: list[str]) -> Sentences:
+            text, documents = Texts(**owned[f"{path}.text"]), Texts(**owned[f"{path}.documents"])
+            return Sentences(words, text=text, documents=documents, **owned[path])
+
+        windows = Windows(
+            sentences=sentences("windows.sentences", window_words),
+            mentions=Mentions(**owned["windows.mentions"]),
+            **owned["windows"],
+        )
+        others = {"findings": ShardEntities(*findings), "tally": Tally(**tally), **owned[""]}
+        return cls(sentences("sentences", words), windows=windows, **others)
 
 
-def align_shard(search: MentionSearch, shard: Shard) -> bytes:
+def _arrays_in(record: Any, prefix: str = "") -> Iterator[tuple[str, Array]]:
+    for name, value in vars(record).items():
+        if isinstance(value, np.ndarray):
+            yield prefix + name, value
+        elif is_dataclass(value):
+            yield from _arrays_in(value, f"{prefix}{name}.")
+
+
+def align_shard(search: MentionSearch, shard: Shard, *, with_windows: bool = False) -> bytes:
     """An `AlignedShard`, as bytes."""
     tally = Tally()
-    mentions, collector = search.start(tally), _Collector(search.sample.language, tally)
+    mentions, collector = search.start(tally), _Collector(search.sample.language, tally, with_windows)
     for document, own in mentions.mark(shard.documents(tally)):
         collector.add(document, own)
     return collector.finish(mentions.findings()).to_bytes()
@@ -73,8 +85,9 @@ def align_shard(search: MentionSearch, shard: Shard) -> bytes:
 class _Collector:
     """Keeps the sentences that have a pair."""
 
-    def __init__(self, expected: Language, tally: Tally) -> None:
+    def __init__(self, expected: Language, tally: Tally, with_windows: bool) -> None:
         self._expected, self._tally = expected, tally
+        self._windows, self._with_windows = WindowCollector(tally), with_windows
         tally.count("mentions", 0)
         self._texts: list[str] = []
         self._ids: list[str] = []
@@ -92,7 +105,14 @@ class _Collector:
     def _add_sentences(self, document: Document, mentions: list[Mention]) -> None:
         self._tally.count("mentions", len(mentions))
         language = language_of(document.text, self._expected)
-        for start, end, inside in sentences_with_pairs(document.text, language, mentions, self._tally):
+        sentences = list(
+            sentences_with_pairs(
+                document.text, language, mentions, self._tally, at_any_distance=self._with_windows
+            )
+        )
+        if self._with_windows:
+            self._windows.add(document, len(self._ids), sentences)
+        for start, end, inside, _ in sentences:
             pairs = closest_pairs(inside, self._tally)
             for first, second in pairs:
                 self._couples.append(len(self._texts))
@@ -117,6 +137,7 @@ class _Collector:
             couples[:, [3, 6]],
             token_spans,
             text_spans,
+            self._windows.finish(ids),
             findings,
             self._tally,
         )

@@ -54,6 +54,7 @@ def align_sources(
     *,
     known: ModelEntities | None = None,
     schema: Sequence[Relation] = (),
+    with_windows: bool = False,
     **options: Unpack[TextOptions],
 ) -> Dataset:
     require_known(options, TextOptions)
@@ -81,7 +82,11 @@ def align_sources(
             tally=tally,
         )
         lexicon = Lexicon(base)
-    reading = {"encoding": encoding, "text_column": options.get("text_column")}
+    reading: dict[str, Any] = {
+        "encoding": encoding,
+        "text_column": options.get("text_column"),
+        "with_windows": with_windows,
+    }
     tagger = options.get("tagger")
     dataset = align_corpus(corpus, lexicon, tally, job, tagger=tagger, propose=propose, **reading)
     if tagger:

@@ -9,14 +9,21 @@ import hashlib
 import numpy as np
 
 from factsift.core.arrays import Array, mix_bits
-from factsift.core.records import Dataset
+from factsift.core.records import Dataset, Entities
 
 
 def pair_keys(dataset: Dataset) -> Array:
     """`(n_pairs,)` uint64: a hash of each unordered pair of entity ids."""
-    digests = (hashlib.blake2b(id_.encode(), digest_size=8).digest() for id_ in dataset.entities.ids)
-    entity_keys = np.frombuffer(b"".join(digests), "<u8")
-    head, tail = entity_keys[dataset.pairs.head], entity_keys[dataset.pairs.tail]
+    keys = entity_keys(dataset.entities)
+    return _joined(keys[dataset.pairs.head], keys[dataset.pairs.tail])
+
+
+def entity_keys(entities: Entities) -> Array:
+    digests = (hashlib.blake2b(id_.encode(), digest_size=8).digest() for id_ in entities.ids)
+    return np.frombuffer(b"".join(digests), "<u8")
+
+
+def _joined(head: Array, tail: Array) -> Array:
     return mix_bits(mix_bits(np.minimum(head, tail)) + np.maximum(head, tail))
 
 
@@ -27,7 +34,13 @@ def count_pairs_among(dataset: Dataset, keys: Array) -> int:
 
 def folds_of(dataset: Dataset, n_folds: int) -> Array:
     """`(n_pairs,)`: each pair's fold, from the low half of its key."""
-    return (pair_keys(dataset) & np.uint64(0xFFFFFFFF)).astype(np.int64) % n_folds
+    keys = entity_keys(dataset.entities)
+    return folds_between(keys[dataset.pairs.head], keys[dataset.pairs.tail], n_folds)
+
+
+def folds_between(head_keys: Array, tail_keys: Array, n_folds: int) -> Array:
+    """`folds_of`, for any pairs of `entity_keys`."""
+    return (_joined(head_keys, tail_keys) & np.uint64(0xFFFFFFFF)).astype(np.int64) % n_folds
 
 
 def dev_mask(dataset: Dataset, share: float = 0.1) -> Array:

@@ -6,10 +6,13 @@ from scipy.special import expit
 
 from factsift.core.arrays import (
     Array,
+    owners_of,
+    ranges,
     run_starts,
 )
 from factsift.core.records import Dataset, Entities, Texts, plain_spelling
 from factsift.facts.candidates import Ranked, best_rows
+from factsift.formats.passages import SPANS, as_passages
 from factsift.kb.numbers import unit_of
 from factsift.mentions.pronouns import is_pronoun
 
@@ -21,7 +24,7 @@ def facts_table(dataset: Dataset, row_scores: Array, ranked: Ranked) -> pl.DataF
     pairs, chosen = ranked.pairs, ranked.relations
     ids, names = dataset.entities.ids, dataset.entities.names
     head, tail = dataset.pairs.head[pairs], dataset.pairs.tail[pairs]
-    evidence, document = _evidence(dataset, row_scores, ranked)
+    evidence = _evidence(dataset, row_scores, ranked)
     table = pl.DataFrame(
         {
             "head": _gather(ids, head),
@@ -31,12 +34,13 @@ def facts_table(dataset: Dataset, row_scores: Array, ranked: Ranked) -> pl.DataF
             "head_name": _gather(names, head),
             "tail_name": _gather(names, tail),
             "evidence": evidence,
-            "document": document,
+            "document": evidence.list.first().struct["document"],
             "new_entity": _new_entity(dataset.entities, head, tail),
             "stated": pl.Series(expit(ranked.odds), nan_to_null=True),
         }
     )
-    return table.with_columns(_units(table, dataset.entities), _pronouns(table))
+    passages = as_passages(table)
+    return table.with_columns(_units(passages, dataset.entities), _pronouns(passages))
 
 
 def _units(table: pl.DataFrame, entities: Entities) -> pl.Series:
@@ -72,34 +76,54 @@ def _new_entity(entities: Entities, head: Array, tail: Array) -> pl.Series:
     return pl.Series(sides[is_new[head] + 2 * is_new[tail]].tolist(), dtype=pl.String)
 
 
-def _evidence(dataset: Dataset, row_scores: Array, ranked: Ranked) -> tuple[pl.Series, pl.Series]:
-    """For each fact a list of its best sentences, and the document of the first.
+def _evidence(dataset: Dataset, row_scores: Array, ranked: Ranked) -> pl.Series:
+    """For each fact a list of its best sentences, or else of the sentences that state it together.
 
     The list starts at the sentence that the checker chose, since those before it failed.
     """
     rows = best_rows(dataset, row_scores, ranked, MAX_TRIES + MAX_EVIDENCE)
     first = np.where(ranked.rows < 0, 0, (rows == ranked.rows[:, None]).argmax(1))
     rows = np.take_along_axis(rows, first[:, None] + np.arange(MAX_EVIDENCE), 1)
-    facts, best = np.nonzero(rows >= 0)[0], rows[rows >= 0]
-    sentences, sentence = dataset.sentences, dataset.rows.sentence[best]
-    spans = dataset.rows.text_spans[best]
-    evidence = pl.DataFrame(
-        {
-            "text": _gather(sentences.text, sentence),
-            "score": row_scores[best, ranked.relations[facts]],
-            "document": _gather(sentences.documents, sentences.document[sentence]),
-            "start": sentences.start[sentence],
-            **dict(zip(("head_start", "head_end", "tail_start", "tail_end"), spans.T, strict=True)),
-        }
+    rows[dataset.is_joined(rows[:, 0]), 1:] = -1  # the others are mostly the same sentences again
+    (facts, groups), best = np.nonzero(rows >= 0), rows[rows >= 0]
+    passages = pl.DataFrame(
+        {"score": row_scores[best, ranked.relations[facts]], "group": groups.astype(np.int32)}
     )
-    starts = run_starts(facts)
-    documents = _gather(sentences.documents, sentences.document[sentence[starts]])
+    owners, sentences = _sentences_of(dataset, best)
+    evidence = sentences.hstack(passages[owners]).select(
+        "text", "score", "document", "start", *SPANS, "group"
+    )
     if evidence.is_empty():
-        return pl.Series(dtype=pl.List(pl.Struct(evidence.schema))), documents
+        return pl.Series(dtype=pl.List(pl.Struct(evidence.schema)))
+    starts = run_starts(facts[owners])
     lists = (
-        pl.struct(pl.all()).implode().list.slice(pl.lit(starts), pl.lit(np.diff(starts, append=len(best))))
+        pl.struct(pl.all()).implode().list.slice(pl.lit(starts), pl.lit(np.diff(starts, append=len(owners))))
     )
-    return evidence.select_seq(lists).to_series(), documents
+    return evidence.select_seq(lists).to_series()
+
+
+def _sentences_of(dataset: Dataset, rows: Array) -> tuple[Array, pl.DataFrame]:
+    """The real sentences of these rows: for each its place in `rows`, and its text and offsets."""
+    sentences, sentence = dataset.sentences, dataset.rows.sentence[rows]
+    first, last = (dataset.parts[:, 0].searchsorted(sentence, side) for side in ("left", "right"))
+    parts, offsets = ranges(first, np.maximum(last - first, 1))
+    owners = owners_of(offsets)
+    sentence, is_part = sentence[owners], (last > first)[owners]
+    texts = _gather(sentences.text, sentence)
+    bounds = np.column_stack([np.zeros_like(owners), texts.str.len_chars(), sentences.start[sentence]])
+    bounds[is_part] = dataset.parts[parts[is_part], 1:]
+    (begin, end, start), spans = bounds.T, dataset.rows.text_spans[rows[owners]]
+    is_inside = ((begin[:, None] <= spans[:, ::2]) & (spans[:, 1::2] <= end[:, None])).repeat(2, axis=1)
+    spans = (spans - begin[:, None]).astype(np.int32)
+    own = (
+        pl.when(pl.lit(is_inside[:, i])).then(pl.lit(spans[:, i])).alias(name) for i, name in enumerate(SPANS)
+    )
+    return owners, pl.select(
+        *own,
+        text=pl.lit(texts).str.slice(pl.lit(begin), pl.lit(end - begin)),
+        document=_gather(sentences.documents, sentences.document[sentence]),
+        start=pl.lit(start),
+    )
 
 
 def _gather(texts: Texts | list[str], indices: Array) -> pl.Series:

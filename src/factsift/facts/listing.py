@@ -12,6 +12,7 @@ from factsift.core.records import Dataset, Relation, Scores
 from factsift.core.work.job import Job
 from factsift.facts.candidates import Listing, Ranked, in_batches, known_facts, rank_new_facts
 from factsift.facts.check import FLOOR, Check
+from factsift.facts.conflicts import conflicts
 from factsift.facts.cuts import with_cuts
 from factsift.facts.evidence import facts_table
 from factsift.facts.rivals import has_right_types, is_first_direction, loses_to_a_rival, without_vaguer
@@ -67,7 +68,7 @@ class Lister:
         """The new facts, best first."""
         if self.answers is None:
             ranked = self._candidates([own.threshold for own in self.relations], listing)
-            return self._with_evidence(
+            return self._as_list(
                 ranked.take(slice(listing.top)) if listing.top else without_vaguer(self.dataset, ranked)
             )
         check = with_wordings(self._check(self.answers), self._examples)
@@ -77,11 +78,12 @@ class Lister:
         check = self._check(self.answers)
         ranked = _rescored(check, candidates if listing.top else _stated(check, candidates))
         self.answers.count(self.dataset.tally)
-        return self._with_evidence(ranked.take(slice(listing.top)))
+        return self._as_list(ranked.take(slice(listing.top)))
 
     def doubts(self) -> pl.DataFrame:
-        """The known facts that the text has a pair for, least supported first. The first are checked."""
+        """The known facts whose pair shares a sentence, least supported first. The first are checked."""
         known = known_facts(self.dataset, self.scores.support)
+        known = known.take(~self.dataset.is_joined(self.dataset.pairs.offsets[known.pairs]))
         known = known.take(np.argsort(known.scores, kind="stable"))
         if self.answers is not None:
             first = known.take(slice(_N_DOUBTS_CHECKED))
@@ -119,6 +121,9 @@ class Lister:
         dataset.tally.drop("candidates of the wrong type", int(np.sum(~fits)))
         ranked = ranked.take(fits)
         return ranked if listing.mirrors else ranked.take(is_first_direction(dataset, self.relations, ranked))
+
+    def _as_list(self, ranked: Ranked) -> pl.DataFrame:
+        return self._with_evidence(ranked).with_columns(conflicts(self.dataset, ranked))
 
     def _with_evidence(self, ranked: Ranked) -> pl.DataFrame:
         dataset, scorers = self.dataset, self.model.scorers

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from factsift.core.arrays import Array, offsets_of
-from factsift.core.records import Dataset
+from factsift.core.records import ELLIPSIS, Dataset
 from factsift.mentions.pronouns import is_pronoun, spelt_out
 from factsift.mentions.subject import name_in_title
 from factsift.systems.checking.answers import Answers
@@ -22,7 +22,8 @@ def question_about(dataset: Dataset, row: int, wording: str) -> Question:
     text, spans = _without_pronouns(dataset, row, text, spans)
     names = {"head": text[spans[0] : spans[1]], "tail": text[spans[2] : spans[3]]}
     claim = _SLOT.sub(lambda slot: names[slot[1]], wording)
-    return Question(" ".join(_trimmed(text, spans).split()), " ".join(claim.split()))
+    premise = _trimmed_apart(text, spans) if dataset.is_joined(np.array(row)) else _trimmed(text, spans)
+    return Question(" ".join(premise.split()), " ".join(claim.split()))
 
 
 def _without_pronouns(dataset: Dataset, row: int, text: str, spans: list[int]) -> tuple[str, list[int]]:
@@ -56,6 +57,16 @@ def odds_of_rows(
     ]
     odds = answers.ask(questions, lambda n: advance(n * len(rows) / len(questions)))
     return np.fmax.reduceat(odds, offsets_of(list(map(len, wordings)))[:-1])
+
+
+def _trimmed_apart(text: str, spans: list[int]) -> str:
+    """Several sentences as running text. One that has neither name keeps its beginning."""
+    start, kept = 0, []
+    for sentence in text.split(ELLIPSIS):
+        edges = [edge - start for edge in spans if start <= edge <= start + len(sentence)] or [_BEFORE]
+        kept.append(_trimmed(sentence, [min(edges), max(edges)] * 2))
+        start += len(sentence) + len(ELLIPSIS)
+    return " ".join(kept)
 
 
 def _trimmed(text: str, spans: list[int]) -> str:

@@ -13,6 +13,7 @@ from factsift.core.errors import OutputError
 from factsift.core.output.staging import output_file
 from factsift.formats.files import open_output
 from factsift.formats.folders import suffix_of
+from factsift.formats.passages import as_passages
 from factsift.formats.rdf import RDF_SUFFIXES, load_pyoxigraph, write_triples
 
 # These hold every cell exactly. Any other name gets CSV, which is made safe for a spreadsheet.
@@ -71,7 +72,7 @@ def with_best_sentence(facts: pl.DataFrame) -> pl.DataFrame:
     best = pl.col("evidence").list.first().struct
     # A table with a NUL character, which text from a PDF can have, would not be read back.
     one_line = best["text"].str.replace_all(r"\s*[\r\n\x00][\s\x00]*", " ")
-    return facts.with_columns(evidence=one_line, document=best["document"])
+    return as_passages(facts).with_columns(evidence=one_line, document=best["document"])
 
 
 def is_from_rdf(relations: list[str]) -> bool:

@@ -63,7 +63,7 @@ def inverse_relations(facts: Array) -> Array:
     other must reach `ONE_WAY_SHARE`, or `BOTH_WAYS_SHARE` for both, or `SYMMETRIC_SHARE` if they are one.
     It must also reach `MIN_SHARE_RATIO` times the other's share, or the other is only a special case.
     """
-    table = _table_of(facts).filter(pl.col("head") != pl.col("tail"))
+    table = table_of(facts).filter(pl.col("head") != pl.col("tail"))
     reverse = table.select(head="tail", inverse="relation", tail="head")
     support = table.join(reverse, on=["head", "tail"]).group_by("relation", "inverse").len()
     relation, inverse, n_facts = support.sort("relation", "inverse").to_numpy().T
@@ -96,11 +96,11 @@ def mirror_facts(facts: Array) -> Array:
     """`(m, 3)` int32, sorted: the mirror of each known fact, unless the mirror is itself known."""
     if not len(facts):
         return facts
-    table = _table_of(facts)
+    table = table_of(facts)
     inverses = pl.DataFrame(inverse_relations(facts).astype(np.int32), ["relation", "inverse"], orient="row")
     mirrors = table.join(inverses, on="relation").select(head="tail", relation="inverse", tail="head")
     return mirrors.join(table, on=table.columns, how="anti").unique().sort(table.columns).to_numpy(order="c")
 
 
-def _table_of(facts: Array) -> pl.DataFrame:
+def table_of(facts: Array) -> pl.DataFrame:
     return pl.DataFrame(facts.astype(np.int32), ["head", "relation", "tail"], orient="row")

@@ -70,6 +70,7 @@ class Settings:
     name_share: Share = 0.75
     na_ratio: Amount = 6.0
     known_facts: bool = False
+    table_epochs: CountOrZero = 0
 
     # transformer and sift-deep
     backbone: str = "sentence-transformers/all-MiniLM-L6-v2"

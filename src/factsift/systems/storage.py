@@ -23,6 +23,7 @@ from factsift.systems.batching.link_counts import LinkCounts
 from factsift.systems.batching.pieces import Backbone
 from factsift.systems.batching.vocabulary import Vocabulary
 from factsift.systems.catalogue import neural_systems
+from factsift.systems.documents.stage import DocumentStage
 from factsift.systems.networks.cascade import Cascade
 from factsift.systems.networks.network import Network
 from factsift.systems.settings import LINEAR_NAMES, Settings
@@ -54,6 +55,7 @@ class StoredModel:
     training: TrainingRecord
     schema: Sequence[Relation] = ()  # NA first. Only `run` makes one
     checker: str | None = None  # the name of the one that the schema's cuts were set for
+    document_stage: DocumentStage | None = None
 
     @property
     def scorers(self) -> list[StorableScorer]:
@@ -64,6 +66,8 @@ class StoredModel:
             for part in vars(scorer).values() if isinstance(scorer, Cascade) else [scorer]:
                 if isinstance(part, Network):
                     part.to(device)
+        for table in self.document_stage.tables if self.document_stage else ():
+            table.to(device)
 
 
 def write_model(model: StoredModel, folder: Path) -> None:
@@ -83,6 +87,9 @@ def write_model(model: StoredModel, folder: Path) -> None:
         "schema": list(map(asdict, model.schema)),
         "checker": model.checker,
     }
+    if model.document_stage:
+        index["documents"], own = model.document_stage.state()
+        arrays |= {f"documents/{name}": array for name, array in own.items()}
     folder.mkdir(exist_ok=True)
     _write_json(folder / _ENTITIES, _by_id(model.entities).as_json())
     _write_json(folder / _SCORERS, descriptions)
@@ -131,6 +138,9 @@ def read_model(folder: Path) -> dict[str, Any]:
             _scorer(index["system"], description, _arrays_of(number, arrays))
             for number, description in enumerate(descriptions)
         ]
+        stage = None
+        if description := index.get("documents"):
+            stage = DocumentStage.from_state(description, _arrays_of("documents", arrays), scorers)
         return {
             "system": index["system"],
             "scorer": FoldScorer(scorers) if len(scorers) > 1 else scorers[0],
@@ -140,6 +150,7 @@ def read_model(folder: Path) -> dict[str, Any]:
             "training": index["training"],
             "schema": list(map(Relation.from_json, index.get("schema", ()))),
             "checker": index.get("checker"),
+            "document_stage": stage,
         }
     except PermissionError as error:
         raise unreadable(error) from error

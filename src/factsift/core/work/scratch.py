@@ -17,6 +17,8 @@ from factsift.core.arrays import Array, blocks
 IN_MEMORY = 2 << 20
 """The bytes that one array may hold before it moves to a file."""
 
+_ROWS_AT_ONCE = 1 << 14
+
 
 class Spool:
     """An array that grows at its end."""
@@ -69,6 +71,14 @@ class Scratch:
 
     def offsets(self) -> OffsetSpool:
         return OffsetSpool(self.folder)
+
+    def joined(self, *arrays: Array) -> Array:
+        """`np.concatenate`, in the first array's type."""
+        spool = self.spool(arrays[0].dtype, *arrays[0].shape[1:])
+        for array in arrays:
+            for block in blocks(len(array), _ROWS_AT_ONCE):
+                spool.add(array[block])
+        return spool.finish()
 
     def zeros(self, length: int, dtype: DTypeLike) -> Array:
         """Really written, since a full disk under a sparse mapped file ends the process with no message."""

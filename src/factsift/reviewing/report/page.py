@@ -14,6 +14,7 @@ from typing import Any, TypedDict
 import polars as pl
 
 from factsift.evaluation.ranking import CUTS, Curve
+from factsift.formats.passages import as_passages
 from factsift.reviewing.keys import entity_code, relation_code
 from factsift.reviewing.metrics import RunMetrics
 from factsift.reviewing.report.curves import curves_svg, small_curve_svg
@@ -84,7 +85,7 @@ def payload_json(facts: pl.DataFrame, doubts: pl.DataFrame, review: Draw, verdic
         ]
 
     payload: Payload = {
-        "facts": [packed(fact) for fact in facts.iter_rows(named=True)],
+        "facts": [packed(fact) for fact in as_passages(facts).iter_rows(named=True)],
         "doubts": [packed(fact) for fact in doubts.iter_rows(named=True)],
         "entities": [[id_, name, entity_code(id_)] for id_, name in entities],
         "relations": [[name, name, relation_code(name)] for name in relations],

@@ -8,6 +8,8 @@ from typing import Any
 import jinja2
 lazy import polars as pl
 
+from factsift.formats.passages import as_passages
+
 
 def render(template: str, **values: Any) -> str:
     return _environment.get_template(template).render(values)
@@ -45,7 +47,7 @@ SHOWN_FACTS = 20
 
 def facts_html(facts: pl.DataFrame) -> str:
     """The first facts as an HTML table, each with its best sentence and the two names marked in it."""
-    shown = facts.head(SHOWN_FACTS).to_dicts()
+    shown = as_passages(facts.head(SHOWN_FACTS)).to_dicts()
     figures = [name for name in ("score", "probability") if name in facts.columns]
     return render("notebook.html", facts=shown, n_facts=len(facts), figures=figures, pieces=_pieces)
 

@@ -61,6 +61,11 @@ class Recipe:
     def samples_na(self) -> bool:
         return self.system not in LINEAR_NAMES and neural_systems()[self.system].method.strategy.samples_na
 
+    @property
+    def table_epochs(self) -> int:
+        """The most that the document stage trains for. Only `sift` and `sift-deep` have one."""
+        return self.settings.table_epochs if isinstance(self.settings, Settings) and self.samples_na else 0
+
     def describe(self) -> dict[str, Any]:
         """For a report or a saved model, so without the folder that the vectors lay in."""
         vectors = self.vectors and Path(self.vectors).name

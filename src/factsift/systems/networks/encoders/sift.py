@@ -72,10 +72,17 @@ class SiftEncoder(_WithNames):
         adversarial_step=0.4,
         fewest_epochs=5,
         max_bag_size=16,
+        table_epochs=12,
     )
 
 
 class DeepEncoder(_WithNames, TransformerEncoder):
     """The transformer's vector, followed by the features of the names."""
 
-    defaults = replace(TransformerEncoder.defaults, names="typed", corpus_vectors="counts", known_facts=True)
+    defaults = replace(
+        TransformerEncoder.defaults,
+        names="typed",
+        corpus_vectors="counts",
+        known_facts=True,
+        table_epochs=SiftEncoder.defaults.table_epochs,
+    )

@@ -1,0 +1,77 @@
+"""The document stage as `run` and `extract` use it: bags and scores in, and more of both out."""
+
+import numpy as np
+
+from factsift.core.arrays import Array, blocks, offsets_of, owners_of, run_starts
+from factsift.core.records import Dataset, Scores
+from factsift.core.work.job import Job
+from factsift.core.work.scratch import Scratch
+from factsift.dataset.distant import context_of, with_distant_pairs
+from factsift.systems.documents.blending import blend, choose_weights, discount
+from factsift.systems.documents.chunks import ChunkCutter
+from factsift.systems.documents.sample import training_windows
+from factsift.systems.documents.scoring import TableScores, score_windows
+from factsift.systems.documents.stage import DocumentStage, readers_of
+from factsift.systems.documents.training import train_tables
+from factsift.systems.training.folds import FoldScorer
+from factsift.systems.training.recipe import Recipe
+
+_LESS_WITH_CONTEXT = np.float32(0.99)  # so that the fewest sentences come first
+_PAIRS_AT_ONCE = 1 << 14
+
+
+def learn_documents(
+    recipe: Recipe, scorer: FoldScorer, dataset: Dataset, scores: Scores, job: Job
+) -> tuple[DocumentStage | None, Dataset, Scores]:
+    """A new stage and what `read_documents` gives, or no stage where there is nothing to learn."""
+    if dataset.windows is None:
+        return None, dataset, scores
+    cutter = ChunkCutter(dataset, scores.pairs.shape[1] - 1, job.scratch)
+    if (chosen := training_windows(cutter, dataset.facts, recipe.seed)) is None:
+        return None, dataset, scores
+    dataset.tally.drop("windows that training did not sample", len(dataset.windows) - len(chosen))
+    stage = train_tables(recipe, readers_of(scorer.scorers), cutter.cut(chosen), job)
+    found = score_windows(stage, dataset, cutter, job)
+    stage = choose_weights(stage, dataset, scores.pairs[:, 1:], found)
+    return stage, *_extended(stage, dataset, scores, found, job.scratch)
+
+
+def read_documents(
+    stage: DocumentStage | None, dataset: Dataset, scores: Scores, job: Job
+) -> tuple[Dataset, Scores]:
+    """The dataset followed by its promising distant pairs, and the scores of both stages together."""
+    if stage is None or dataset.windows is None:
+        return dataset, scores
+    found = score_windows(stage, dataset, ChunkCutter(dataset, scores.pairs.shape[1] - 1, job.scratch), job)
+    return _extended(stage, dataset, scores, found, job.scratch)
+
+
+def _extended(
+    stage: DocumentStage, dataset: Dataset, scores: Scores, found: TableScores, scratch: Scratch
+) -> tuple[Dataset, Scores]:
+    assert dataset.windows is not None
+    dataset.tally.count("windows", len(dataset.windows))
+    dataset.tally.count("promising distant pairs", len(found.starts))
+    pairs = scratch.spool(np.float32, scores.pairs.shape[1])
+    for block in blocks(len(scores.pairs), _PAIRS_AT_ONCE):
+        pairs.add(_with_na(blend(found.bags[block], scores.pairs[block, 1:], stage.share)))
+    pairs.add(_with_na(discount(found.best_distant(), stage.distant_factor)))
+
+    # A row for each window of a pair, and for the best window another with context.
+    n_rows = np.ones(len(found.mentions), np.int64)
+    n_rows[found.starts] += context_of(dataset.windows, found.mentions[found.starts]) >= 0
+    sources = owners_of(offsets_of(n_rows))
+    with_context = np.ones(len(sources), bool)
+    with_context[run_starts(sources)] = False
+    rows = scratch.spool(np.float32, scores.pairs.shape[1])
+    for block in blocks(len(scores.support), _PAIRS_AT_ONCE):
+        rows.add(scores.support[block])
+    for block in blocks(len(sources), _PAIRS_AT_ONCE):
+        factors = np.where(with_context[block, None], _LESS_WITH_CONTEXT, 1)
+        rows.add(_with_na(found.distant[sources[block]] * factors))
+    extended = with_distant_pairs(dataset, found.mentions[sources], with_context, scratch)
+    return extended, Scores(pairs.finish(), rows.finish())
+
+
+def _with_na(scores: Array) -> Array:
+    return np.column_stack([1 - scores.max(1), scores])

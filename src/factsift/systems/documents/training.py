@@ -1,0 +1,130 @@
+"""Training the pair tables, each without the pairs of its fold."""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import batched
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from factsift.core.arrays import Array
+from factsift.core.devices import place_among_processes
+from factsift.core.errors import TrainingError
+from factsift.core.progress import step
+from factsift.core.threads import n_threads, parallel_tasks, stop_if_cancelled
+from factsift.core.work.job import Job
+from factsift.systems.documents.chunks import WindowChunk
+from factsift.systems.documents.network import Noise, PairTable
+from factsift.systems.documents.optimizer import TableOptimizer
+from factsift.systems.documents.packing import TableBatch, TablePacker
+from factsift.systems.documents.stage import DocumentStage, new_table, word_vectors
+from factsift.systems.networks.network import Network
+from factsift.systems.networks.tensors import has_bfloat16, to_device_of
+from factsift.systems.training.checkpoints import Checkpoint
+from factsift.systems.training.recipe import Recipe
+
+KNOWN_SHARE = 0.6
+"""The loss takes a stated fact to be known with this chance, so a good pair that is NA costs little."""
+
+BUDGET = 12_000_000
+"""The cells that all tables together may train on."""
+
+_BATCH_CELLS, _MAX_TYPES = 2_048, 28
+_WARMUP = 0.08
+
+
+def train_tables(recipe: Recipe, readers: list[Network], chunk: WindowChunk, job: Job) -> DocumentStage:
+    """Goes on from the epochs of an earlier attempt."""
+    names, counts = np.unique(chunk.entities.types, return_counts=True)
+    types = sorted(names[np.argsort(-counts, kind="stable")[:_MAX_TYPES]].tolist())
+    packer = TablePacker(chunk, types, len(readers))
+    batches = [packer.pack(group) for group in packer.groups(_BATCH_CELLS)]
+    n_cells = sum(batch.is_pair.size for batch in batches)
+    n_tables = len(readers)
+    n_epochs = max(1, min(recipe.table_epochs, BUDGET // (n_tables * n_cells)))
+    vectors = [word_vectors(reader, chunk) for reader in readers]
+    device = vectors[0].device
+    tables = [new_table(readers[0], types, recipe.seed * n_tables + k).to(device) for k in range(n_tables)]
+    inputs = chunk, *(each.cpu().numpy() for each in vectors)
+    folder = job.checkpoints(str(device), recipe.seed, n_tables, n_epochs, *inputs)
+
+    def start(number: int) -> Iterator[None]:
+        fold, path = number % len(readers), folder and folder / f"table {number}.safetensors"
+        return train_table(
+            tables[number], batches, vectors[fold], fold, [recipe.seed, number], n_epochs, path, advance
+        )
+
+    with step("Training on documents", n_tables * n_epochs * len(batches)) as advance:
+        # Under `torchrun` every process trains them all, and they must reach each checkpoint in one order.
+        width = min(n_threads(), n_tables) if device.type == "cpu" and place_among_processes()[1] == 1 else 1
+        # They take turns by the epoch, so that three tables keep two cores busy.
+        for wave in batched([*map(start, range(n_tables))] * (n_epochs + 1), width, strict=False):
+            parallel_tasks(lambda training: next(training, None), wave)
+    return DocumentStage(tables, readers, types)
+
+
+def train_table(
+    table: PairTable,
+    batches: list[TableBatch],
+    vectors: Tensor,
+    fold: int,
+    seed: list[int],
+    n_epochs: int,
+    path: Path | None,
+    advance: Callable[[float], None],
+) -> Iterator[None]:
+    """Pauses after each epoch. The folds of `batches` are read only to leave out the pairs of `fold`."""
+    optimizer, saved, n_done = TableOptimizer(table), Checkpoint(path), 0
+    state = optimizer.state
+    if found := saved.read():
+        groups, n_done = found
+        for name, tensor in state.items():
+            tensor.copy_(groups["state"][name])
+    else:
+        table.output.bias.data.copy_(_prior_logits(batches, fold, table.output.out_features))
+    advance(n_done * len(batches))
+    for epoch in range(n_done, n_epochs):
+        # An epoch's draws depend on nothing before it, so a checkpoint needs no generator's state.
+        rng = np.random.default_rng([*seed, epoch])
+        noise = Noise(rng)
+        for number, chosen in enumerate(rng.permutation(len(batches)), 1):
+            batch, done = batches[chosen], (epoch + (number - 0.5) / len(batches)) / n_epochs
+            cells, facts = _taught(batch, fold)
+            with torch.autocast(vectors.device.type, torch.bfloat16, enabled=has_bfloat16(vectors.device)):
+                logits = table(batch, vectors, cells, noise)
+            gradient = loss_gradient(logits.detach(), to_device_of(facts, logits))
+            # Given the gradient, `backward` would import sympy.
+            ((logits * gradient).sum() / _BATCH_CELLS).backward()
+            optimizer.step(min(done / _WARMUP, (1 - done) / (1 - _WARMUP)))
+            advance(1)
+            stop_if_cancelled()
+        if not math.isfinite(state["weights"].sum()):
+            raise TrainingError("The document stage diverged. Try another seed, or set table_epochs = 0.")
+        saved.write({"state": state}, epoch + 1, is_last=epoch == n_epochs - 1)
+        yield
+    optimizer.release()
+
+
+def loss_gradient(logits: Tensor, facts: Tensor) -> Tensor:
+    """Of the labels' negative log likelihood, where `KNOWN_SHARE * sigmoid(logit)` is the chance of a known
+    fact. `facts` has the row and column of each. The loss itself would take a tenth of a step."""
+    stated, (rows, columns) = logits.sigmoid(), facts.T
+    gradient = stated * (1 - stated) / (1 / KNOWN_SHARE - stated)
+    gradient[rows, columns] = stated[rows, columns] - 1
+    return gradient
+
+
+def _taught(batch: TableBatch, fold: int) -> tuple[Array, Array]:
+    """The cells of the other folds, and their facts with a place among those cells."""
+    cells = np.flatnonzero(batch.is_pair & (batch.folds != fold))
+    facts = batch.facts[batch.folds.flat[batch.facts[:, 0]] != fold]
+    return cells, np.column_stack([cells.searchsorted(facts[:, 0]), facts[:, 1]])
+
+
+def _prior_logits(batches: list[TableBatch], fold: int, n_relations: int) -> Tensor:
+    """Somewhat below each relation's rate, which most cells are."""
+    cells, facts = zip(*(_taught(batch, fold) for batch in batches), strict=True)
+    counts = np.bincount(np.concatenate(facts)[:, 1], minlength=n_relations)
+    return torch.from_numpy(np.log((counts + 5) / (sum(map(len, cells)) + 5)) - 1.4)
