@@ -68,6 +68,10 @@ WRITERS = {
     "tacred": lambda *row: json.dumps([tacred(*row)]),
     "semeval": lambda *row: f'7\t"{tagged(*row)}"\r\nleft(e1,e2)\r\nComment: <e1>\r\n\r\n',
     "kbp37": lambda *row: f'7\t" {tagged(*row, " ")} "\nleft(e1,e2)\n\n\n',
+    "deepke": lambda text, head, tail: (
+        "sentence,relation,head,head_offset,tail,tail_offset\n"
+        f'"{text}",left,{head},{text.index(head)},{tail},{text.index(tail)}\n'
+    ),
     "cotype": lambda *row: lines(cotype(*row)),
 }
 ROW = "Zoë Quill left Lowmere .", "Zoë Quill", "Lowmere"
@@ -407,3 +411,10 @@ def test_a_value_of_the_wrong_kind_never_gives_a_traceback(read, record, data):
     choices = list(with_one_value_replaced(record, data.draw(st.sampled_from(VALUES))))
     with suppress(InputError):
         read(lines(data.draw(st.sampled_from(choices))), na="0")
+
+
+def test_deepke_offsets_win_unless_the_name_is_not_there(read):
+    rows = ["Ash met Bo in Ash;left;Bo;8;Ash;0", "Cy left Ulm;None;Cy;0;Ulm;2"]
+    dataset = read("\n".join(["Sentence;relation;head;head_offset;tail;tail_offset", *rows]))
+    assert shown(dataset) == [("{Ash} met [Bo] in Ash", "left"), ("[Cy] left {Ulm}", "NA")]
+    assert dataset.tally.counts["records whose names are not at their offsets, and were sought"] == 1

@@ -179,6 +179,22 @@ def test_a_column_of_text_alone_keeps_its_commas_and_quotes(write):
     assert [document.text.strip() for document in read(write("a.csv", "\n".join(["text", *texts])))] == texts
 
 
+def test_a_text_column_that_no_file_can_have_is_refused(write):
+    with pytest.raises(InputError, match="--text-column is for"):
+        read(write("a.txt", "Ada left."), text_column="body")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "utf-8-sig"])
+def test_a_byte_order_mark_names_the_encoding(write, encoding):
+    assert plain(write("a", LINES.encode(encoding)), encoding="cp1252") == DOCUMENTS
+
+
+@pytest.mark.parametrize("n_lines", [0, 3, 5_000])
+def test_a_bad_byte_is_reported_with_its_line(write, n_lines):
+    with pytest.raises(InputError, match=f"line {n_lines + 1}: the encoding is not utf-8"):
+        read(write("a.txt", "Zoë left.\r\n".encode() * n_lines + b"Zo\xeb left.\r\nBo too."))
+
+
 def test_iterables_are_streamed():
     for corpus in (iter(RECORDS), FRAME.lazy(), tuple(RECORDS)):
         assert plain(corpus) == DOCUMENTS
@@ -222,8 +238,53 @@ def test_pubtator_offsets_need_not_count_spaces_after_the_title(write):
     assert mentions(first)[2] == ("Skin and eye pain", "D3", "Disease")
 
 
+def test_pubtator_ids_mean_one_thing_in_every_article(write):
+    change = "tmVar:p|SUB|A|1|T;HGVS:p.A1T;VariantGroup:{};CorrespondingGene:7"
+    concepts = [
+        ("Gene", "7;8"),
+        ("Species", "7"),
+        ("Species", "9"),
+        ("SNP", "tmVar:rs5;VariantGroup:0;RS#:5"),
+        ("ProteinMutation", change.format(0)),
+        ("ProteinMutation", change.format(1)),
+        ("SequenceVariant", "c|DEL|3|"),
+    ]
+    lines = ["1|t|Zorvex", *(f"1\t0\t6\tZorvex\t{type_}\t{id_}" for type_, id_ in concepts)]
+    lines += ["1\tr\t7;8\t9", "1\tr\tRS#:5;CorrespondingGene:7\tc|DEL|3|"]
+    (article,) = read(write("a.txt", "\n".join(lines)))
+    ids = ["7", "8", "NCBITaxon:7", "NCBITaxon:9", "rs5", "7:p.A1T", "7:p.A1T", "c|DEL|3|"]
+    assert [mention.id for mention in article.mentions] == ids
+    assert article.facts == (("7", "r", "NCBITaxon:9"), ("8", "r", "NCBITaxon:9"), ("rs5", "r", "c|DEL|3|"))
+
+
+def test_pubtator_as_a_knowledge_base(write):
+    more = "13|t|Pain\n13\t0\t4\tPain\tDisease\tD3\n13\t0\t4\tPain\tDisease\tD2\n14|t|Ache\n14\t0\t4\tAche\tDisease\tD3"
+    kb = read_facts(write("a.txt", PUBTATOR + more))
+    entities = kb.entities
+    assert [entities.names[entity] for entity in kb.facts[0, ::2]] == ["Zorvex", "rash"]
+    assert (entities.names[entities.ids.index("D3")], entities.aliases) == ("Ache", [])
+
+
+@pytest.mark.parametrize(
+    "spans",
+    [[(1, 6), (11, 17)], [(0, 4), (10, 15)], [(0, 1), (2, 3)]],
+    ids=["from-1", "end-included", "tokens"],
+)
+def test_offsets_that_cannot_be_right_are_refused(write, spans):
+    def corpus(spans, text="Quill saw Ashton again"):
+        return [{"text": text, "mentions": [{"start": start, "end": end} for start, end in spans]}] * 5
+
+    for given in corpus(spans), write("a.json", json.dumps(corpus(spans))):
+        with pytest.raises(InputError, match=r" 1: the offsets of \d+ of 10 mentions fall inside a word"):
+            read(given)
+    assert len(read(corpus([(0, 5), (10, 13)]))) == len(read(corpus(spans, "杉川" * 9))) == 5
+
+
 def test_docred(write):
-    for corpus in (write("a.json", json.dumps(DOCRED)), DOCRED):
+    labels = {"head": [0, 0], "tail": [1, 1], "relation_id": ["P551", "P19"], "relation_text": ["a", "b"]}
+    served = [document | {"labels": labels} for document in DOCRED]  # by Hugging Face
+    in_parquet = write("a.parquet", saved(pl.DataFrame(served).write_parquet))
+    for corpus in (write("a.json", json.dumps(DOCRED)), DOCRED, served, in_parquet):
         first, _ = read(corpus)
         assert first.text == "Ada Quill left .\n\nShe   saw Lowmere"
         assert mentions(first) == [("Ada Quill", "A#0:Ada Quill", "PER"), ("Lowmere", "A#1:Lowmere", "LOC")]

@@ -95,10 +95,9 @@ def test_relations_are_picked(read):
 def test_facts_are_written_with_the_same_iris(read, tmp_path):
     facts = [(f"{K}Zoë", f"{K}born_in", f"{K}e%202"), ("Bo <Ash>", "lived in", f"{K}e2")]
     write_facts(pl.DataFrame(facts, ["head", "relation", "tail"], orient="row"), tmp_path / "new.nt")
-    assert read((tmp_path / "new.nt").read_text("utf-8"), name="kb.txt")[0] == [
-        facts[0],
-        ("urn:factsift:entity:Bo%20%3CAsh%3E", "urn:factsift:relation:lived%20in", f"{K}e2"),
-    ]
+    written = (tmp_path / "new.nt").read_text("utf-8")
+    assert "<urn:factsift:entity:Bo%20%3CAsh%3E> <urn:factsift:relation:lived%20in>" in written
+    assert read(written, name="kb.txt")[0] == facts
 
 
 def test_iris_survive_a_saved_model(tmp_path):

@@ -39,6 +39,7 @@ def file(tmp_path):
         lines([HEADER, *FACTS], '"{}";"{}";"{}"\r\n'),
         lines([HEADER, *FACTS], "{}\t{}\t{}\r"),
         "\ufeffMy facts, all of them\n,,\n" + lines([HEADER, *FACTS], " {} , {} , {} ,\n\n"),
+        lines([HEADER, *FACTS], "{}\t{}\t{}\r\n").encode("utf-16"),
         gzip.compress(lines([HEADER, *FACTS]).encode(), mtime=0),
         lines([("Subject", "Predicate", "Object"), *FACTS]),
         lines([("Head", "Relation", "Tail"), *FACTS], "{2},source,{0},{1}\n"),
@@ -68,7 +69,7 @@ def test_lists_frames_and_parquet(tmp_path):
         assert read(source)[0] == FACTS
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "cp1252"])
 def test_another_encoding_is_named_as_the_cause(file, encoding):
     path = file(lines([HEADER, *FACTS]).encode(encoding))
     with pytest.raises(InputError, match="--encoding"):

@@ -34,7 +34,7 @@ Format = Annotated[
     str | None,
     Parameter(
         help="The layout: opennre, opennre-array, nre, gids, reside, tacred, semeval, kbp37, cotype, "
-        "docred or pubtator. Default: the one that the content shows."
+        "deepke, docred or pubtator. Default: the one that the content shows."
     ),
 ]
 NoRelation = Annotated[

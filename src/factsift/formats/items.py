@@ -87,6 +87,8 @@ def as_text(value: Any) -> str:
         except UnicodeEncodeError:
             return _SURROGATE.sub("\ufffd", value)
         return value
+    if isinstance(value, bytes):  # how older Parquet writers store text
+        return value.decode(errors="backslashreplace")
     if value is None or (isinstance(value, float) and value != value):
         return ""
     # A data frame turns whole numbers into floats as soon as their column has a gap.

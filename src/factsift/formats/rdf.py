@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from factsift.core.errors import import_extra
 from factsift.formats.folders import suffix_of
@@ -45,24 +45,27 @@ def is_rdf(stream: io.BufferedReader, path: Path, encoding: str) -> bool:
 
 
 def local_name(iri: str) -> str:
-    return re.split("[/#:]", iri.rstrip("/#"))[-1]
+    return re.split("[/#:]", iri.strip("<>").rstrip("/#"))[-1]
 
 
 def read_triples(stream: io.BufferedReader, path: Path, encoding: str) -> Iterator[Triple]:
-    """N-Triples is a subset of Turtle, so one parser reads both."""
+    """N-Triples is a subset of Turtle, so one parser reads both. It lets an invalid IRI pass, as dumps have some."""
     rdf, origin = load_pyoxigraph(), Origin(path)
     source = _Utf8(decode_lines(stream, path, encoding), origin)
     named, literal = rdf.NamedNode, rdf.Literal
     try:
         for subject, predicate, object_, _ in rdf.parse(
-            source, rdf.RdfFormat.TURTLE, base_iri=f"file:///{quote(path.name, errors='replace')}"
+            source,
+            rdf.RdfFormat.TURTLE,
+            base_iri=f"file:///{quote(path.name, errors='replace')}",
+            lenient=True,
         ):
             kind = type(object_)
             yield Triple(
-                subject.value if type(subject) is named else "",
-                predicate.value,
-                object_.value if kind is named or kind is literal else "",
-                (object_.language or "") if kind is literal else None,
+                _id_of(subject.value) if type(subject) is named else "",
+                _id_of(predicate.value),
+                _id_of(object_.value) if kind is named else object_.value if kind is literal else "",
+                (object_.language or "").lower() if kind is literal else None,
                 object_.datatype.value if kind is literal else "",
             )
     except SyntaxError as error:
@@ -70,6 +73,13 @@ def read_triples(stream: io.BufferedReader, path: Path, encoding: str) -> Iterat
         raise origin.error(problem, "Mend the statement, or export the file again", error.lineno) from error
     except MemoryError as error:  # how the parser says that its buffer is full
         raise origin.error("a term has more than 16 million bytes", "Shorten or remove it") from error
+
+
+def _id_of(iri: str) -> str:
+    """The reverse of what `write_triples` does to an id that is no IRI."""
+    if "\n" in iri or " <" in iri:  # a lenient parser reads on to the next one's end
+        raise SyntaxError(f"an IRI is never closed: {iri[:60]!r}")
+    return unquote(iri.split(":", 3)[-1]) if iri.startswith("urn:factsift:") else iri
 
 
 def write_triples(facts: Iterable[tuple[str, str, str, str | None]], file: Any) -> None:

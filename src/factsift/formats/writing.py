@@ -24,7 +24,7 @@ _EXACT: dict[str, Callable[..., object]] = {
     ".parquet": pl.DataFrame.write_parquet,
 }
 _UNWRITTEN = (".xlsx", ".xls", ".ods", ".zip", ".xml", ".rdf", ".owl", ".jsonld", ".arrow", ".feather")
-_ESCAPE = re.compile(r"^'(?=\s*[=+\-@])")
+FORMULA_ESCAPE = r"^'('*\s*[=+\-@])"
 _USE_A_TABLE = "Use .csv, .tsv, .jsonl or .parquet"
 
 
@@ -36,6 +36,10 @@ def output_table(target: str | Path | None, *inputs: Any) -> AbstractContextMana
     if suffix in RDF_SUFFIXES:
         load_pyoxigraph()
     return output_file(target, *inputs)
+
+
+def is_exact(path: Path) -> bool:
+    return suffix_of(path) in _EXACT
 
 
 def write_table(table: pl.DataFrame, path: Path) -> None:
@@ -65,7 +69,7 @@ def write_facts(facts: pl.DataFrame, path: Path, value_types: Mapping[str, str] 
         with open_output(path) as file:
             write_triples(triples, file)
         return
-    write_table(facts if suffix_of(path) in _EXACT else with_best_sentence(facts), path)
+    write_table(facts if is_exact(path) else with_best_sentence(facts), path)
 
 
 def with_best_sentence(facts: pl.DataFrame) -> pl.DataFrame:
@@ -84,11 +88,14 @@ def is_from_rdf(relations: list[str]) -> bool:
 
 def unescape_formula(cell: str) -> str:
     """A cell of one of our own tables, without the apostrophe that kept it from running."""
-    return _ESCAPE.sub("", cell)
+    return re.sub(FORMULA_ESCAPE, r"\1", cell)
 
 
 def _formula_escaped(name: str) -> pl.Expr:
-    """An apostrophe before a cell that a spreadsheet would run as a formula. A plain number is none."""
+    """An apostrophe before a cell that a spreadsheet would run as a formula. A plain number is none.
+
+    A cell that looks escaped already gets one too, so that it is read back as it was.
+    """
     cell = pl.col(name)
-    runs = cell.str.contains(r"^(\s*[=+\-@]|[\t\r])") & ~cell.str.contains(r"^[+-][0-9]+(\.[0-9]+)?$")
+    runs = cell.str.contains(r"^('*\s*[=+\-@]|[\t\r])") & ~cell.str.contains(r"^[+-][0-9]+(\.[0-9]+)?$")
     return pl.when(runs).then("'" + cell).otherwise(cell).alias(name)

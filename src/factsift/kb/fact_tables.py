@@ -10,6 +10,7 @@ from factsift.core.tally import Tally
 from factsift.formats.tables.header import Header
 from factsift.formats.tables.reading import ROW_NUMBERS, Table, table_of
 from factsift.formats.tables.sheets import Sheet, sheets_with
+from factsift.kb.exports import plain_names
 from factsift.kb.headers import FACTS, NAMES, PAIRS, in_order, require_sure_titles
 
 _UNNAMED_SHEET = re.compile(
@@ -37,7 +38,8 @@ def fact_tables(sheets: list[Sheet], own: Header, tally: Tally) -> list[Table]:
                 _warn_of_empty_columns(sheet, own, tables[-1])
         elif row := sheet.row_of(FACTS):
             require_sure_titles(row, sheet.origin)
-            tables.append(table_of(sheet, FACTS))
+            table = table_of(sheet, FACTS)
+            tables.append(replace(table, frame=table.frame.remove(head="")) if _is_apoc(sheet) else table)
         elif not sheet.row_of(NAMES):
             rest.append(sheet)
     pairs = [sheet for sheet in rest if _may_be_a_relation(sheet)]
@@ -49,6 +51,18 @@ def fact_tables(sheets: list[Sheet], own: Header, tally: Tally) -> list[Table]:
     unread = [sheet.name for sheet in rest if sheet.origin not in {table.origin for table in tables}]
     tally.drop("sheets that hold no facts", len(unread), examples=unread)
     return tables
+
+
+def nodes_in(sheet: Sheet) -> Table | None:
+    """The names in an export by Neo4j's APOC, which has the nodes above the relationships."""
+    if not (_is_apoc(sheet) and sheet.row_of(NAMES)):
+        return None
+    table = table_of(sheet, NAMES)
+    return plain_names(replace(table, frame=table.frame.remove(id="")))
+
+
+def _is_apoc(sheet: Sheet) -> bool:
+    return bool(sheet.top) and {"_id", "_start", "_end"} <= {*sheet.top[0][1]}
 
 
 def _lists_only_names(titles: list[str]) -> bool:

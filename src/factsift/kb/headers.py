@@ -1,5 +1,6 @@
 """Which columns of the user's tables hold what."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -20,28 +21,44 @@ _ENDS_OF_AN_EDGE = ("source", "target", "from", "to")
 _MANY_ROWS = 10
 _DISTINCT_HEADS = 0.9  # the share, in a table with a row for each head, which may list some twice
 
+# Neo4j's titles: those of its import files, of APOC's export, and of RETURN a.name, type(r), b.name.
+_START, _END = re.compile(r"\w*:START_ID|_start"), re.compile(r"\w*:END_ID|_end")
+_TYPE, _NODE = re.compile(r"\w*:TYPE|_type|(?i:type)\(\w+\)"), re.compile(r"\w+\.(name|title|id)")
+_ALIASES = (
+    "alias synonyms synonym altlabel altlabels aka alsoknownas othernames alternativenames alternatenames"
+)
 
 FACTS = Header(
     "the facts",
     {
-        "head": ["headid", "subject", "subjectid", "subj", "sub", "entity1", "source", "from"],
-        "relation": ["relationid", "predicate", "property", "relationship", "relationtype", "pred", "rel"],
-        "tail": ["tailid", "object", "objectid", "obj", "entity2", "target", "to"],
+        "head": ["headid", "subject", "subjectid", "subj", "sub", "entity1", _START, "source", "from", _NODE],
+        "relation": [
+            "relationid",
+            "predicate",
+            "property",
+            "relationship",
+            "relationtype",
+            "pred",
+            "rel",
+            _TYPE,
+        ],
+        "tail": ["tailid", "object", "objectid", "obj", "entity2", _END, "target", "to", _NODE],
     },
     required=["head", "relation", "tail"],
     fix=_NAME_THE_COLUMNS,
-    extras=VERDICT_COLUMN,
+    extras={**VERDICT_COLUMN, "head_name": [], "tail_name": [], "unit": []},
 )
 PAIRS = Header("the facts", {name: FACTS.columns[name] for name in ("head", "tail")}, ["head", "tail"])
 """A sheet that has the facts of one relation."""
 NAMES = Header(
     "the entities",
     {
-        "id": ["entityid", "entity", "qid", "identifier"],
+        "id": ["entityid", "entity", "qid", "identifier", re.compile(r"\w*:ID")],
         "name": ["entityname", "label", "title", "alias"],
-        "type": ["entitytype", "kind", "class", "category"],
+        "type": ["entitytype", "kind", "class", "category", re.compile(r":LABEL|_labels")],
     },
     required=["id", "name"],
+    extras={"aliases": _ALIASES.split()},
 )
 
 

@@ -18,6 +18,7 @@ from factsift.kb.headers import FACTS, NAMES
 from factsift.kb.relations import Wanted, one_spelling
 from factsift.kb.schema import with_schema
 from factsift.kb.sources import Stated, read_names, read_stated, several_in
+from factsift.kb.unnamed import name_the_rest, same_entities
 from factsift.kb.value_columns import read_value_columns, value_type
 
 
@@ -55,7 +56,11 @@ def read_knowledge_base(
     if known is not None:  # a few new facts may not show what the model's many did
         own = [Relation(name, tail_type=type_) for name, type_ in known.value_types.items()]
         schema = [*schema, *own]
-    learnt, triples = ([NA], []) if stated is None else _read_facts(stated, schema, index, tally)
+    learnt, triples = [NA], list[tuple[int, int, int]]()
+    if stated is not None:
+        same = same_entities(stated.facts.frame, index, known, tally, by_name=len(several_in(facts)) > 1)
+        learnt, triples = _read_facts(stated, same, schema, index, tally)
+        name_the_rest(stated.facts.frame, index)
     n_unnamed = sum(not names for names in index.names[n_named:])
     for each in schema if relations is None else ():
         type_ = value_type(each.tail_type)
@@ -82,8 +87,9 @@ def _add_names(table: Table, index: EntityIndex, tally: Tally) -> None:
 
 
 def _read_facts(
-    stated: Stated, schema: Sequence[Relation], index: EntityIndex, tally: Tally
+    stated: Stated, same: dict[str, str], schema: Sequence[Relation], index: EntityIndex, tally: Tally
 ) -> tuple[list[str], list[tuple[int, int, int]]]:
+    """`same` has the ids that stand for another."""
     table, spelling, picked, declared = stated.facts, stated.spelling, stated.picked, stated.literal_types
     typed = with_schema((Relation(name, tail_type=declared.get(name, "")) for name in spelling), schema)
     declared = {spelling[each.name]: each.tail_type for each in typed}
@@ -92,18 +98,21 @@ def _read_facts(
     chosen = chosen.with_columns(pl.col("relation").replace(spelling))
     index.value_types, values = read_value_columns(chosen, declared, index.is_named, table.origin, tally)
 
+    def number_of(id_: str) -> int:
+        return index.number(same.get(id_, id_))
+
     def tail_number(relation: str, tail: str) -> int:
         value = values.get((relation, tail)) if values else None
-        return index.value(tail, *value) if value else index.number(tail)
+        return index.value(tail, *value) if value else number_of(tail)
 
     facts: dict[tuple[int, str, int], None] = {}
-    for number, head, relation, tail in table.frame.iter_rows():
+    for number, head, relation, tail in table.frame.select("line", *FACTS.columns).iter_rows():
         reason = None
         if head and not relation and not tail:
-            index.number(head)
+            number_of(head)
         elif not (head and relation and tail):
             reason = "facts with an empty cell"
-        elif (fact := (index.number(head), own := spelling[relation], tail_number(own, tail))) in facts:
+        elif (fact := (number_of(head), own := spelling[relation], tail_number(own, tail))) in facts:
             reason = "repeated facts"
         elif fact[0] == fact[2]:
             reason = "facts whose head is their tail"
@@ -116,7 +125,7 @@ def _read_facts(
         if reason:
             tally.drop(reason, examples=[table.origin.place(number)])
     for id_ in stated.other_entities:
-        index.number(id_)
+        number_of(id_)
     relations = [NA, *sorted({relation for _, relation, _ in facts})]
     numbers = {relation: number for number, relation in enumerate(relations)}
     return relations, [(head, numbers[relation], tail) for head, relation, tail in facts]

@@ -18,18 +18,21 @@ from factsift.kb.relations import Wanted, pick_relations
 _W3 = r"http://www\.w3\.org/"
 _RDF, _RDFS, _OWL = f"{_W3}1999/02/22-rdf-syntax-ns#", f"{_W3}2000/01/rdf-schema#", f"{_W3}2002/07/owl#"
 _SKOS, _SCHEMA = f"{_W3}2004/02/skos/core#", r"https?://schema\.org/"
+_FOAF, _DBPEDIA = r"http://xmlns\.com/foaf/0\.1/", r"http://dbpedia\.org/ontology/"
 _WIKIBASE = r"http://wikiba\.se/ontology(-beta)?#"
 
 _Link = tuple[int, str, str, str]  # the number of a triple, then its three IRIs
-Role = Literal["name", "alias", "type", "statement", "direct", "schema", "fact"]
+Role = Literal["name", "alias", "type", "statement", "direct", "schema", "page", "fact"]
 _ROLES: dict[Role, str] = {  # the first that fits a predicate
-    "name": rf"{_RDFS}label|{_SKOS}prefLabel|{_SCHEMA}name|http://xmlns\.com/foaf/0\.1/name",
+    "name": rf"{_RDFS}label|{_SKOS}prefLabel|{_SCHEMA}name|{_FOAF}name",
     "alias": f"{_SKOS}(alt|hidden)Label|{_SCHEMA}alternateName",
     "type": f"{_RDF}type|.*/prop/direct/P31",
     "statement": rf".*/prop/(statement|qualifier|reference|direct-normalized)/.*|{_WIKIBASE}.*",
     "direct": r".*/prop/direct/P\d+",
     "schema": rf"({_RDF}|{_RDFS}|{_OWL}).*|{_SKOS}(\w+Match|inScheme)|{_W3}ns/prov#wasDerivedFrom",
-    "fact": ".*",
+    "page": rf".*/(wikiPage\w+|hasWikipedia\w+)|<(linksTo|hasGloss|hasWebsite|hasWikipedia\w+)>|{_DBPEDIA}thumbnail"
+    rf"|{_FOAF}((isP|p)rimaryTopic(Of)?|depiction|homepage|page)|{_SCHEMA}(sameAs|url|image|mainEntityOfPage)",
+    "fact": "(?s).*",
 }
 _VAGUE_TYPE = re.compile(rf"({_RDFS}|{_OWL}|{_WIKIBASE}|{_SCHEMA}Thing$)|.*/prop/novalue/")
 _NO_ENTITY = re.compile(
@@ -45,7 +48,8 @@ _DATATYPES = {
     for name in names.split()
 }
 _UNTYPED_DATE = re.compile(r"\d{4}-\d\d-\d\d")  # other untyped digits are mostly identifiers
-_ABOUT_THE_PAGE = re.compile(rf".*/wikiPage\w+|{_SCHEMA}(version|dateModified)|.*/terms/modified")
+_ABOUT_THE_PAGE = re.compile(rf"{_SCHEMA}(version|dateModified)|.*/terms/modified")
+_CATEGORY = re.compile(r"http://dbpedia\.org/resource/Category:")
 _ABOUT = re.compile(f"{_SCHEMA}about")
 
 
@@ -83,14 +87,23 @@ def read_graph(
     if any("/prop/direct/" in predicate for predicate in predicates):
         # Sitelinks and the notes on a dump are the pages that are about an item.
         meta |= {head for _, head, predicate, _ in links if _ABOUT.match(predicate)}
+    for _, head, predicate, tail in links:
+        if predicate.endswith("/wikiPageRedirects") and tail in labels:  # a redirect is another name
+            labels[tail] = list(dict.fromkeys(labels[tail] + labels.get(head, [])))
+            meta.add(head)
     facts = []
     for link in links:
         _, head, predicate, tail = link
         role = _role(predicate)
         leaves_home = predicate not in literal_types and _home(head) != _home(tail)
-        if role in ("type", "schema") and predicate in (picked or ()):
+        if role in ("type", "schema", "page") and predicate in (picked or ()):
             facts.append(link)
-        elif head in meta or role == "schema" or (role == "direct" and leaves_home):
+        elif (
+            head in meta
+            or role in ("schema", "page")
+            or _CATEGORY.match(tail)
+            or (role == "direct" and leaves_home)
+        ):
             tally.drop("triples about pages, files and the schema", examples=[predicate])
         elif role != "type":
             facts.append(link)

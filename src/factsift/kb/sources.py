@@ -12,14 +12,18 @@ from typing import Any
 from factsift.core.errors import SettingsError
 from factsift.core.paths import as_path, is_path
 from factsift.core.tally import Tally
+from factsift.formats.corpora.pubtator import is_pubtator, read_pubtator
 from factsift.formats.files import open_bytes
 from factsift.formats.items import Origin
+from factsift.formats.lines import decode_lines, opening_of
 from factsift.formats.rdf import Triple, is_rdf, read_triples
 from factsift.formats.tables.header import Header
 from factsift.formats.tables.reading import Table, joined, table_of
 from factsift.formats.tables.sheets import Sheet, read_sheets, sheet_of_items, sheets_with
 from factsift.formats.tables.workbook import WORKBOOKS
-from factsift.kb.fact_tables import fact_tables, has_own_header
+from factsift.formats.term_lines import is_term_lines, read_term_lines
+from factsift.kb.exports import annotations_of, plain_facts, plain_names
+from factsift.kb.fact_tables import fact_tables, has_own_header, nodes_in
 from factsift.kb.headers import FACTS, NAMES
 from factsift.kb.rdf_graph import Graph, read_graph
 from factsift.kb.relations import Wanted, one_spelling, pick_relations
@@ -44,10 +48,18 @@ class _Opened:
 
     books: list[list[Sheet]] = field(default_factory=list)
     graphs: list[tuple[Path, Iterator[Triple]]] = field(default_factory=list)
+    corpora: list[tuple[Table, Table]] = field(default_factory=list)  # the facts and the names of each
 
     def add(self, stream: io.BufferedReader, path: Path, headers: list[Header], encoding: str) -> None:
+        opening, lines = opening_of(stream, encoding), decode_lines(stream, path, encoding)
         if is_rdf(stream, path, encoding):
             self.graphs.append((path, read_triples(stream, path, encoding)))
+        elif is_term_lines(opening):
+            self.graphs.append((path, read_term_lines(lines, Origin(path))))
+        elif is_pubtator(opening):
+            self.corpora.append(
+                annotations_of(read_pubtator(lines, Origin(path), Tally()), Origin(path.name))
+            )
         else:
             self.books.append(read_sheets(stream, path, headers, encoding))
 
@@ -71,9 +83,11 @@ def read_stated(sources: list[Any], own: Header, wanted: Wanted, encoding: str, 
     with ExitStack() as stack:
         opened = _open(sources, [own, FACTS], encoding, stack)
         _require_a_fit(own, opened.books)
-        tables, other_entities = [], []
+        tables, other_entities = [facts for facts, _ in opened.corpora], []
+        names = [names for _, names in opened.corpora]
+        names += (table for book in opened.books for sheet in book if (table := nodes_in(sheet)))
         for table in (table for book in opened.books for table in fact_tables(book, own, tally)):
-            accepted, others = split_by_verdict(table, tally, is_alone=len(sources) == 1)
+            accepted, others = split_by_verdict(plain_facts(table), tally, is_alone=len(sources) == 1)
             tables.append(accepted)
             other_entities += others
         counts = Counter(relation for table in tables for relation in table.frame["relation"].to_list())
@@ -82,10 +96,12 @@ def read_stated(sources: list[Any], own: Header, wanted: Wanted, encoding: str, 
     if graph:
         spelling |= {iri: iri for iri in graph.facts.frame["relation"].unique()}  # IRIs are exact
         facts = joined([*tables, graph.facts])
-        return Stated(facts, [graph.names], other_entities, spelling, graph.picked, graph.literal_types)
+        return Stated(
+            facts, [*names, graph.names], other_entities, spelling, graph.picked, graph.literal_types
+        )
     facts = joined(tables).unless_empty(own)
     picked = pick_relations(wanted, {name: [] for name in spelling if name})
-    return Stated(facts, [], other_entities, spelling, picked, {})
+    return Stated(facts, names, other_entities, spelling, picked, {})
 
 
 def read_names(source: Any, encoding: str) -> list[Table]:
@@ -93,8 +109,10 @@ def read_names(source: Any, encoding: str) -> list[Table]:
         opened = _open([source], [NAMES], encoding, stack)
         if graph := opened.graph(None, [], Tally()):
             return [graph.names]
+    if opened.corpora:
+        return [opened.corpora[0][1]]
     tables = [table_of(sheet, NAMES) for sheet in sheets_with(NAMES, opened.books[0])]
-    return [joined(tables).unless_empty(NAMES)]
+    return [plain_names(joined(tables).unless_empty(NAMES))]
 
 
 def _open(sources: list[Any], headers: list[Header], encoding: str, stack: ExitStack) -> _Opened:

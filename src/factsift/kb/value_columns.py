@@ -42,12 +42,15 @@ def read_value_columns(
 
     `facts` has line, head, relation and tail. `declared` are the tail types of a schema or of the file.
     """
-    distinct = facts.unique(["relation", "tail"], keep="first", maintain_order=True)
+    # Our own lists name each value in canonical form, which says nothing of how the user's table writes them.
+    has_name = pl.col("tail_name") != "" if "tail_name" in facts.columns else pl.col("tail") == ""
+    is_ours = has_name & ~has_name.all().over("relation")
+    distinct = facts.remove(is_ours).unique(["relation", "tail"], keep="first", maintain_order=True)
     share_with_digit = pl.col("tail").str.contains(r"\d").mean().over("relation")
     is_declared = pl.col("relation").is_in([name for name in declared if value_type(declared[name])])
     likely = distinct.filter(is_declared | (share_with_digit >= NEARLY_ALL))
     columns: dict[str, Column] = {}
-    for line, _, relation, tail in likely.iter_rows():
+    for line, relation, tail in likely["line", "relation", "tail"].iter_rows():
         columns.setdefault(relation, {})[tail] = line
     heads = set(facts["head"]) if columns else set()
     types: dict[str, ValueType] = {}
@@ -70,6 +73,10 @@ def read_value_columns(
         if missed:
             tally.count(f"tails of {relation} that are no {type_} and stay ids", len(missed))
         values |= {(relation, tail): Value(value, type_) for tail, value in read.items() if value}
+    for row in facts.filter(is_ours, pl.col("relation").is_in(list(types))).iter_rows(named=True):
+        type_, name = types[row["relation"]], row["tail_name"]
+        if value := parse_date(name) if type_ == "date" else " ".join(parse_number(name) or ()).strip():
+            values.setdefault((row["relation"], row["tail"]), Value(value, type_))
     return types, values
 
 

@@ -6,7 +6,6 @@ import polars as pl
 
 from factsift.core.tally import Tally
 from factsift.formats.tables.reading import Table
-from factsift.formats.writing import unescape_formula
 
 VERDICT_COLUMN = {"verdict": ["verdicts", "judgement", "judgment", "answer"]}
 VERDICT_SPELLINGS = {
@@ -31,21 +30,22 @@ def split_by_verdict(table: Table, tally: Tally, *, is_alone: bool) -> tuple[Tab
     if "verdict" not in table.frame.columns:
         return table, []
     accepted, entities = [], list[str]()
-    for line, *cells, word in table.frame.iter_rows():
-        head, relation, tail = map(unescape_formula, cells)
+    for line, head, relation, tail, word in table.frame[
+        "line", "head", "relation", "tail", "verdict"
+    ].iter_rows():
         verdict = VERDICT_SPELLINGS.get(word.lower()) if word else ""
         if verdict is None:
             problem = f"the verdict is {word[:40]!r}"
             raise table.origin.error(problem, f"Write yes, no or unsure. {_RENAME}", line)
+        accepted.append(verdict == "yes")
         if verdict == "yes":
-            accepted.append((line, head, relation, tail))
             continue
         entities += filter(None, (head, tail))
         if verdict or relation or tail:  # a head on its own only lists an entity
             tally.drop(_REASONS[verdict], examples=[table.origin.place(line)])
-    if is_alone and len(table.frame) and not accepted:
+    if is_alone and accepted and not any(accepted):
         problem = "no row has the verdict yes, so the table has no known fact"
         raise table.origin.error(problem, f"Write yes beside the facts that hold. {_RENAME}")
     return replace(
-        table, frame=pl.DataFrame(accepted, table.frame.drop("verdict").schema, orient="row")
+        table, frame=table.frame.drop("verdict").filter(pl.Series(accepted, dtype=pl.Boolean))
     ), entities

@@ -12,6 +12,7 @@ _LAYOUT = (
     'A DocRED document has "sents" of tokens, a "vertexSet" of mentions with "sent_id" and "pos", '
     'and "labels" with "h", "r" and "t"'
 )
+_LABEL_KEYS = {"h": "head", "r": "relation_id", "t": "tail"}
 _BREAK = "\n\n"  # which no sentence crosses
 
 
@@ -36,14 +37,24 @@ def read_docred(
                     mentions.append(GivenMention(start, end, ids[-1], as_text(type_)))
                 else:
                     tally.drop("mentions that cover no words", examples=[id_])
-        labels = fields.get("labels")
         facts = tuple(
-            (_pick(ids, label.get("h"), "h"), as_text(label.get("r")), _pick(ids, label.get("t"), "t"))
-            for label in _objects([] if labels is None else labels, "labels")
+            (_pick(ids, head, "h"), as_text(relation), _pick(ids, tail, "t"))
+            for head, relation, tail in _labels(fields.get("labels"))
         )
     except ValueError as error:
         raise origin.error(f"in the document {id_[:60]!r}, {error}", _LAYOUT, number) from error
     return Document(id_, text, id_, tuple(mentions), facts=facts)
+
+
+def _labels(labels: Any) -> list[tuple[Any, ...]]:
+    """Hugging Face has other keys, and a list under each in place of a list of objects."""
+    if isinstance(labels, Mapping):
+        columns = [_at(labels, own if own in labels else other) for own, other in _LABEL_KEYS.items()]
+        if len(set(map(len, columns))) > 1:
+            raise ValueError('the lists of "labels" differ in length')
+        return list(zip(*columns, strict=True))
+    listed = _objects([] if labels is None else labels, "labels")
+    return [tuple(label.get(own, label.get(other)) for own, other in _LABEL_KEYS.items()) for label in listed]
 
 
 def _join(sentences: list[list[str]]) -> tuple[str, list[list[int]]]:

@@ -10,6 +10,7 @@ from factsift.core.errors import InputError
 from factsift.core.tally import Tally
 from factsift.formats.corpora import docred, wikiextractor
 from factsift.formats.corpora.documents import Document, GivenMention, passages
+from factsift.formats.corpora.given_offsets import OffsetCheck
 from factsift.formats.items import Origin, as_list, as_offset, as_text
 from factsift.formats.tables.delimited import TOP, read_rows
 from factsift.formats.tables.header import Header
@@ -29,6 +30,7 @@ class Fields:
 
     def __init__(self, text_column: str | None, tally: Tally) -> None:
         self.text_column, self._tally = text_column or "text", tally
+        self.offsets = OffsetCheck(tally)
         others = {"id": ["docid", "documentid"], "title": [], "mentions": []}
         # If the text is the title, the two columns are one, so the text's goes by a name of its own.
         self.header = Header("the corpus", {f"_{self.text_column}": [], **others}, [f"_{self.text_column}"])
@@ -47,7 +49,7 @@ class Fields:
             yield docred.read_docred(fields, default_id, origin, number, self._tally)
             return
         text, id_, title, mentions = map(fields.get, self._keys_among(tuple(fields), origin, number))
-        if not isinstance(text, str) and as_text(text):
+        if not isinstance(text, str | bytes) and as_text(text):
             raise origin.error(
                 f'"{self.text_column}" is a {type(text).__name__}, not a string', _LAYOUT, number
             )
@@ -60,6 +62,7 @@ class Fields:
         except ValueError as error:
             fix = 'A mention looks like {"start": 0, "end": 9, "id": "e1"}: code points, end excluded'
             raise origin.error(str(error), fix, number) from error
+        self.offsets.add(text, given, origin, number)
         yield Document(id_, text, title, given)
 
     def of_table(self, lines: Iterator[str], origin: Origin) -> Iterator[tuple[int, dict[str, str]]]:

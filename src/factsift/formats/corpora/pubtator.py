@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import product
 
 from factsift.core.tally import Tally
 from factsift.formats.corpora.documents import Document, GivenMention
@@ -14,6 +15,10 @@ _LAYOUT = (
     "PubTator has ID|t|title and ID|a|abstract, then with tabs ID, start, end, text, type, concept "
     "for a mention, and ID, relation, concept, concept for a fact"
 )
+_PROPERTY = re.compile(r"(?:^|;)(RS#|HGVS|tmVar|CorrespondingGene):([^;]+)")
+_CHANGE = re.compile(r"\w?\|[A-Za-z]+\|")  # as in p|SUB|A|12|T
+_TAXON = "NCBITaxon:"
+_NUMBERED_APART = {"Species": _TAXON, "OrganismTaxon": _TAXON, "Chromosome": "Chromosome:"}  # from genes
 _FEW, _SMALL_SHARE = 3, 0.05
 
 
@@ -32,7 +37,20 @@ class _Article:
 
     def document(self) -> Document:
         mentions = tuple(self.mentions) if self.has_mentions else None
-        return Document(self.id, self.text, mentions=mentions, facts=tuple(self.facts))
+        facts = tuple(
+            (head, relation, tail)
+            for heads, relation, tails in self.facts
+            for head, tail in product(self._meant_by(heads), self._meant_by(tails))
+        )
+        return Document(self.id, self.text, mentions=mentions, facts=facts)
+
+    def _meant_by(self, concepts: str) -> list[str]:
+        """A fact gives no types, so its ids mean what they do in the article's mentions."""
+        linked = {mention.id for mention in self.mentions}
+        if concepts in linked:
+            return [concepts]
+        ids = _ids_of(concepts, "Variant" if _CHANGE.match(concepts) else "")
+        return [taxon if id_ not in linked and (taxon := _TAXON + id_) in linked else id_ for id_ in ids]
 
 
 def read_pubtator(lines: Iterable[str], origin: Origin, tally: Tally) -> Iterator[Document]:
@@ -74,12 +92,24 @@ def _add_mention(article: _Article, cells: list[str], place: str, tally: Tally) 
     if not (span := _span(article, as_offset(cells[0]), as_offset(cells[1]), name)):
         tally.drop("mentions that are not at their offsets", examples=[place])
         return False
-    # One mention can stand for several concepts, but the id of a gene variant has bars of its own.
-    parts = re.split("," if re.search("Variant|Mutation", type_) else "[|,;]", concepts)
-    ids = [id_ for id_ in map(str.strip, parts) if id_ not in _UNLINKED]
+    ids = _ids_of(concepts, type_)
     article.mentions += [GivenMention(*span, id_, type_) for id_ in ids]
     tally.drop("mentions that are linked to no concept", not ids, examples=[place])
     return True
+
+
+def _ids_of(concepts: str, type_: str) -> list[str]:
+    """One mention can stand for several concepts, but the id of a gene variant has bars of its own."""
+    # PubTator3 lists a variant's properties, some of which hold only within the article.
+    properties = dict(_PROPERTY.findall(concepts))
+    if "RS#" in properties:
+        return [f"rs{properties['RS#']}"]
+    if change := properties.get("HGVS") or properties.get("tmVar"):
+        gene = properties.get("CorrespondingGene")
+        return [f"{gene}:{change}" if gene else change]
+    parts = map(str.strip, re.split("," if re.search("Variant|Mutation", type_) else "[|,;]", concepts))
+    prefix = _NUMBERED_APART.get(type_, "")
+    return [prefix + id_ if id_.isdecimal() else id_ for id_ in parts if id_ not in _UNLINKED]
 
 
 def _span(article: _Article, start: int | None, end: int | None, name: str) -> tuple[int, int] | None:

@@ -104,3 +104,4 @@ def of_records(
         default_id = f"{name}:{number}" if number != last else f"{name}:{number}:{count}"
         yield from fields.documents(record, default_id, origin, number)
         last = number
+    fields.offsets.finish()

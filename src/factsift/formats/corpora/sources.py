@@ -16,6 +16,7 @@ from factsift.formats.corpora.shards import Files, Reading
 from factsift.formats.folders import CORPUS_SUFFIXES, list_files, suffix_of
 from factsift.formats.items import Origin, as_text, items_of
 from factsift.formats.json_values import read_json_values
+from factsift.formats.parquet import read_parquet
 
 ITEMS = Origin("the corpus")
 
@@ -44,7 +45,16 @@ def _has_facts(path: Path, encoding: str) -> bool:
     with open_file(path) as stream:
         if (kind := format_of(stream, path, encoding)) == "json":
             return any(is_docred(first) for _, first in islice(read_json_values(stream, path, encoding), 1))
+        if kind == "parquet":
+            return any(
+                "vertexSet" in batch.columns
+                for batch in islice(read_parquet(stream, Origin(path), _docred_or_none), 1)
+            )
         return kind == "pubtator"
+
+
+def _docred_or_none(columns: list[str]) -> list[str]:
+    return [column for column in columns if column == "vertexSet"]
 
 
 def paths_or_items(corpus: Any) -> tuple[list[Path], Iterator[Any]]:
@@ -82,3 +92,4 @@ def read_items(items: Iterator[Any], fields: Fields) -> Iterator[Document]:
         is_text = isinstance(item, str) or (isinstance(item, float | None) and not as_text(item))
         record = {fields.text_column: item} if is_text else item
         yield from fields.documents(record, str(number - 1), ITEMS, number)
+    fields.offsets.finish()

@@ -6,7 +6,7 @@ import polars as pl
 
 from factsift.core.errors import unknown_name
 from factsift.formats.corpora.pubtator import is_pubtator
-from factsift.formats.sentences import cotype, nre, opennre, opennre_array, reside, semeval, tacred
+from factsift.formats.sentences import cotype, deepke, nre, opennre, opennre_array, reside, semeval, tacred
 from factsift.formats.sentences.source import Source
 
 READERS: dict[str, Callable[[Source], pl.DataFrame]] = {
@@ -19,6 +19,7 @@ READERS: dict[str, Callable[[Source], pl.DataFrame]] = {
     "semeval": semeval.read,
     "kbp37": semeval.read,
     "cotype": cotype.read,
+    "deepke": deepke.read,
 }
 CORPORA = ("docred", "pubtator")
 """These hold documents with their facts, not labelled sentences."""
@@ -29,6 +30,7 @@ _KEYS = {
     "reside": reside.KEYS,
     "tacred": tacred.KEYS,
     "cotype": cotype.KEYS,
+    "deepke": deepke.KEYS,
     "docred": {"sents", "vertexSet", "labels"},
 }
 
@@ -46,6 +48,8 @@ def layout_of(source: Source, chosen: str | None) -> str:
     if source.opening and not source.keys:
         if is_pubtator(source.opening[0]):
             return "pubtator"
+        if deepke.recognises(source):
+            return "deepke"
         if semeval.recognises(source):
             return "semeval"
         if nre.recognises(source):

@@ -11,6 +11,7 @@ from factsift.core.arrays import places_in
 from factsift.formats.items import Origin, as_list, as_text, items_of
 from factsift.formats.tables.delimited import Row
 
+_STRING = "'[^']*'|\"[^\"]*\""
 _INVISIBLE = {"\xa0": " ", "\u202f": " ", "\ufeff": "", "\u200b": ""}
 
 
@@ -50,6 +51,14 @@ def first_rows(cells: pl.DataFrame, n_rows: int) -> list[Row]:
         row = rows.setdefault(line, [])
         row += [*[""] * (column - len(row)), cell]
     return list(rows.items())
+
+
+def values_in(cell: pl.Expr, separators: str) -> pl.Expr:
+    """The list in a cell: parted by line breaks or `separators`, or written as Python or JSON would."""
+    quoted = cell.str.extract_all(_STRING).list.eval(pl.element().str.slice(1).str.head(-1))
+    parted = cell.str.extract_all(rf"[^{separators}\r\n]+")
+    is_list = cell.str.contains(rf"^\[(({_STRING})(, ?)?)*\]$")
+    return pl.when(is_list).then(quoted).otherwise(parted).list.eval(pl.element().str.strip_chars())
 
 
 def _cell_text(value: Any) -> str:

@@ -1,6 +1,7 @@
 """CSV with any usual delimiter, row by row."""
 
 import csv
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -48,6 +49,11 @@ def read_rows(
             source.clear()
     except csv.Error as error:
         raise origin.error(f"this is not a row of a table ({error})", _CLOSE_THE_QUOTE, number) from error
+
+
+def titles_in(line: str) -> list[str]:
+    """The cells of a line that may be a header."""
+    return re.split(f"[{_DELIMITERS}]", line, maxsplit=1_000)
 
 
 def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:

@@ -7,13 +7,16 @@ from unicodedata import normalize
 
 from factsift.formats.tables.delimited import Row
 
+Spelling = str | re.Pattern[str]
+"""A title apart from its letter case and punctuation, or a pattern for it as it is written."""
+
 
 @dataclass(frozen=True)
 class Header:
     """The columns that a kind of table has."""
 
     role: str  # what to call a table that is no file
-    columns: Mapping[str, Sequence[str]]  # each column's other spellings
+    columns: Mapping[str, Sequence[Spelling]]  # each column's other spellings
     required: Sequence[str]
     fix: str = ""  # the advice when it is not found, if there is more to say than its columns
     titles: Sequence[str] = ()
@@ -35,12 +38,21 @@ class Header:
         """Where a header has each column."""
         titles = list(map(_plain_title, cells))
 
-        def place_of(*spellings: str) -> int | None:
-            return next((titles.index(own) for own in map(_plain_title, spellings) if own in titles), None)
+        def place_of(*spellings: Spelling) -> int | None:
+            for own in spellings:
+                if isinstance(own, str) and _plain_title(own) in titles:
+                    return titles.index(_plain_title(own))
+                for place, cell in enumerate(cells) if isinstance(own, re.Pattern) else ():
+                    if place not in places and re.fullmatch(own, cell):
+                        return place
+            return None
 
+        places: list[int | None] = []
         if self.titles:  # as typed first, since a table can have both `id` and `_id`
             return [cells.index(title) if title in cells else place_of(title) for title in self.titles]
-        return [place_of(column, *others) for column, others in self.columns.items()]
+        for column, others in self.columns.items():
+            places.append(place_of(column, *others))
+        return places
 
     def extras_in(self, cells: list[str]) -> dict[str, int]:
         """Where a header has extra columns, among those that serve nothing else."""

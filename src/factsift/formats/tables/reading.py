@@ -10,7 +10,7 @@ import polars as pl
 from factsift.core.paths import as_path, is_path
 from factsift.formats.files import open_bytes
 from factsift.formats.items import JoinedOrigin, Origin
-from factsift.formats.tables.cells import first_rows
+from factsift.formats.tables.cells import first_rows, values_in
 from factsift.formats.tables.delimited import Row
 from factsift.formats.tables.header import Header
 from factsift.formats.tables.sheets import Sheet, read_sheets, sheet_of_items, sheets_with
@@ -112,10 +112,9 @@ def _lengthened(cells: pl.DataFrame, titles: list[str], place: int | None, names
         .select(
             "line",
             column.replace_strict(dict(enumerate(titles))).alias(title),
-            cell.str.extract_all(r"[^;\r\n]+").alias(value),
+            values_in(cell, ";").alias(value),
         )
         .explode(value)
-        .with_columns(pl.col(value).str.strip_chars())
         .filter(pl.col(value) != "", ~pl.col(title).str.contains(ROW_NUMBERS))
         .with_columns(pl.col(value).replace(_GAPS, ""))
     )

@@ -50,21 +50,27 @@ def sheet_sizes(archive: zipfile.ZipFile) -> Iterator[SheetSize]:
 
 
 def _xlsx_size(sheet: bytes) -> SheetSize:
-    """A row or cell that does not state its place follows the one before it."""
-    size, row, column = SheetSize(), 0, 0
+    size = SheetSize()
+    for row, column, _ in xlsx_cells(sheet):
+        size.add_cell(row, column)
+    return size
+
+
+def xlsx_cells(sheet: bytes) -> Iterator[tuple[int, int, bytes]]:
+    """Each filled cell's row, column and attributes. One that states no place follows the one before it."""
+    row, column = 0, 0
     for tag in _XLSX_TAG.finditer(sheet):
         name, attributes, closed = tag.groups()
         place = _XLSX_PLACE.search(attributes)
         if name == b"row":
             row, column = int(place[2]) if place else row + 1, 0
             continue
-        column = _column_number(place[1]) if place else column + 1
+        column = column_number(place[1]) if place else column + 1
         if not closed and not attributes.endswith(b"/"):
-            size.add_cell(int(place[2]) if place else row, column)
-    return size
+            yield int(place[2]) if place else row, column, attributes
 
 
-def _column_number(letters: bytes) -> int:
+def column_number(letters: bytes) -> int:
     number = 0
     for letter in letters.upper():
         number = 26 * number + letter - ord("A") + 1
