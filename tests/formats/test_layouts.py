@@ -70,7 +70,7 @@ WRITERS = {
     "kbp37": lambda *row: f'7\t" {tagged(*row, " ")} "\nleft(e1,e2)\n\n\n',
     "deepke": lambda text, head, tail: (
         "sentence,relation,head,head_offset,tail,tail_offset\n"
-        f'"{text}",left,{head},{text.index(head)},{tail},{text.index(tail)}\n'
+        f'"{text.replace('"', '""')}",left,{head},{text.index(head)},{tail},{text.index(tail)}\n'
     ),
     "cotype": lambda *row: lines(cotype(*row)),
 }

@@ -258,7 +258,8 @@ def test_pubtator_ids_mean_one_thing_in_every_article(write):
 
 
 def test_pubtator_as_a_knowledge_base(write):
-    more = "13|t|Pain\n13\t0\t4\tPain\tDisease\tD3\n13\t0\t4\tPain\tDisease\tD2\n14|t|Ache\n14\t0\t4\tAche\tDisease\tD3"
+    more = "13|t|Pain\n13\t0\t4\tPain\tDisease\tD3\n13\t0\t4\tPain\tDisease\tD2\n"
+    more += "14|t|Ache\n14\t0\t4\tAche\tDisease\tD3"
     kb = read_facts(write("a.txt", PUBTATOR + more))
     entities = kb.entities
     assert [entities.names[entity] for entity in kb.facts[0, ::2]] == ["Zorvex", "rash"]

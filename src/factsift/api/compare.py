@@ -18,7 +18,7 @@ from factsift.core.records import Dataset
 from factsift.core.threads import thread_pool
 from factsift.core.work.fingerprints import fingerprint
 from factsift.dataset.from_records import RecordOptions
-from factsift.dataset.opening import open_data
+from factsift.dataset.opening import open_data, require_a_use
 from factsift.dataset.overlap import shared_rows
 from factsift.evaluation.labelled_data import Level, SentenceChoice, bags_to_judge
 from factsift.systems.training.data import open_training_data
@@ -46,6 +46,7 @@ def compare(
     """
     require_known(options, TrainOptions)
     reading, chosen = part_of(options, RecordOptions), part_of(options, RecipeOptions)
+    require_a_use(reading, train, test, dev)
     names = [name for name in (systems.split(",") if isinstance(systems, str) else systems) if name.strip()]
     if not names or seeds < 1:
         raise SettingsError("A comparison needs one system or more, and one seed or more.")

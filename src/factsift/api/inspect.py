@@ -14,7 +14,7 @@ from factsift.core.records import Dataset
 from factsift.core.tally import Tally
 from factsift.dataset import statistics as survey
 from factsift.dataset.from_records import RecordOptions
-from factsift.dataset.opening import open_data
+from factsift.dataset.opening import open_data, require_a_use
 from factsift.dataset.overlap import OVERLAP, overlap_of
 from factsift.dataset.statistics import relation_table
 lazy from factsift.api.model import Model, load
@@ -80,7 +80,7 @@ def inspect(
     source: Source | Dataset | Model, *others: Source | Dataset, **reading: Unpack[RecordOptions]
 ) -> Inspection:
     """Describe a model, its folder, or anything that `train` takes as data. `others` are further splits."""
-    sources = (source, *others)
+    require_a_use(reading, *(sources := (source, *others)))
     names = [str(given) if is_path(given) else f"data {place}" for place, given in enumerate(sources, 1)]
     if any(
         hasattr(given, "scorer") or (is_path(given) and (as_path(given) / "model.json").is_file())

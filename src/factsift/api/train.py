@@ -18,6 +18,7 @@ from factsift.core.records import Dataset
 from factsift.core.threads import n_threads, thread_pool
 from factsift.core.work.job import start_job
 from factsift.dataset.from_records import RecordOptions
+from factsift.dataset.opening import require_a_use
 from factsift.dataset.split import count_pairs_among, pair_keys
 from factsift.evaluation.held_out import Gold
 from factsift.evaluation.labelled_data import warn_of_overlap
@@ -40,6 +41,7 @@ def train(
     """Train a system. The epoch and the threshold are chosen on `dev`, or else on a tenth of the pairs."""
     require_known(options, TrainOptions)
     reading, chosen = part_of(options, RecordOptions), part_of(options, RecipeOptions)
+    require_a_use(reading, data, dev)
     recipe, place = choose_recipe(system, **chosen), choose_device(options.get("device", "cpu"))
     with (
         output_folder(out, MODEL_FILES) as folder,

@@ -17,7 +17,7 @@ from factsift.core.progress import note
 from factsift.core.records import Dataset
 from factsift.core.threads import thread_pool
 from factsift.dataset.from_records import RecordOptions
-from factsift.dataset.opening import open_data
+from factsift.dataset.opening import open_data, require_a_use
 from factsift.systems.training.recipe import Config, choose_recipe, read_config
 from factsift.systems.training.trainer import Trainer
 from factsift.systems.training.vectors import VectorSource
@@ -34,6 +34,7 @@ def tune(
     """Try every combination of `grid`, a table of settings with a list of values each, on top of the rest."""
     require_known(options, TrainOptions)
     reading, chosen = part_of(options, RecordOptions), part_of(options, RecipeOptions)
+    require_a_use(reading, data)
     config, vectors, seed = chosen.get("config"), chosen.get("vectors"), chosen.get("seed", 0)
     arguments = {"system": system, "vectors": vectors and str(vectors), "epochs": chosen.get("epochs")}
     fixed = read_config(config) | {name: value for name, value in arguments.items() if value is not None}

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol, TypeGuard, cast
@@ -47,7 +47,40 @@ def as_path(source: str | os.PathLike[str]) -> Path:
     except (ImportError, ValueError) as error:
         fix = "Check the address, and install fsspec's package for that store, such as s3fs or gcsfs"
         raise InputError(f"cannot be opened ({str(error).splitlines()[0]})", fix, source=source) from error
-    return Path(path) if isinstance(path, os.PathLike) else cast(Path, path)
+    if isinstance(path, os.PathLike):
+        return Path(path)
+    path.fs.invalidate_cache()  # fsspec keeps a listing for as long as the process lives
+    if path.drive:
+        _require_bucket(path)
+    return cast(Path, path)
+
+
+def _require_bucket(path: Any) -> None:
+    """Ask the store once, so that it fails here and not in the midst of the work."""
+    try:
+        with store_errors():
+            try:
+                path.fs.info(path.path)
+            except FileNotFoundError:
+                with suppress(PermissionError):  # a user may be allowed only a part of it
+                    path.fs.exists(path.drive) or path.fs.ls(path.drive)
+    except FileNotFoundError as error:
+        fix = "Check the address. factsift makes no buckets"
+        raise InputError(f"there is no bucket {path.drive}", fix, source=path) from error
+    except OSError as error:
+        fix = "Check the address and the store's credentials, such as AWS_ACCESS_KEY_ID or AWS_PROFILE for S3"
+        raise InputError(f"the store cannot be used ({error})", fix, source=path) from error
+
+
+@contextmanager
+def store_errors() -> Iterator[None]:
+    """Each store's client has errors of its own. They become an `OSError`, which the callers explain."""
+    try:
+        yield
+    except OSError, MemoryError:
+        raise
+    except Exception as error:
+        raise OSError(str(error).partition("\n")[0]) from error
 
 
 def store_of(path: Path) -> tuple[Any, str]:
@@ -99,7 +132,8 @@ def local_folder(folder: Path) -> Iterator[Path]:
         for file in folder.iterdir() if folder.is_dir() else ():
             if file.is_file():
                 store, name = store_of(file)
-                store.get_file(name, str(Path(copy, file.name)))
+                with store_errors():
+                    store.get_file(name, str(Path(copy, file.name)))
         try:
             yield Path(copy)
         except InputError as error:

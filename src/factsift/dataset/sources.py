@@ -63,6 +63,8 @@ def align_sources(
     relations, table_encoding = options.get("relations"), options.get("table_encoding") or encoding
     if known is not None and relations is not None:
         raise SettingsError("--relations picks the relations to learn, and a model has learnt its own.")
+    if kb is None and (options.get("fact_columns") or options.get("head_column")):
+        raise SettingsError("--fact-columns and --head-column are for the tables of --kb, and none is given.")
     if known is None and kb is None:
         kb = _own_facts(corpus, encoding)
     if known is not None and kb is None and entities is None:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from factsift.core.errors import InputError
-from factsift.core.paths import is_remote
+from factsift.core.paths import is_remote, store_errors
 
 MAX_RATIO, FREELY_UNPACKED = 500, 10_000_000
 """Beyond so many bytes a file may unpack to only so many times its size. Real text stays far below."""
@@ -82,6 +82,7 @@ class _Unpacked(io.RawIOBase):
 class _Remote(io.RawIOBase):
     """A file in a store, as a buffered reader needs it."""
 
+    @store_errors()
     def __init__(self, path: Path) -> None:
         self._file = io.BytesIO()  # for `close`, if opening fails
         self._file = path.open("rb")  # type: ignore[assignment]
@@ -95,6 +96,7 @@ class _Remote(io.RawIOBase):
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
         return self._file.seek(offset, whence)
 
+    @store_errors()
     def readinto(self, buffer: Any) -> int:
         return self._file.readinto(buffer)
 

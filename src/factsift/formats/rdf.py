@@ -49,7 +49,7 @@ def local_name(iri: str) -> str:
 
 
 def read_triples(stream: io.BufferedReader, path: Path, encoding: str) -> Iterator[Triple]:
-    """N-Triples is a subset of Turtle, so one parser reads both. It lets an invalid IRI pass, as dumps have some."""
+    """N-Triples is a subset of Turtle, so one parser reads both. Invalid IRIs pass, as dumps have some."""
     rdf, origin = load_pyoxigraph(), Origin(path)
     source = _Utf8(decode_lines(stream, path, encoding), origin)
     named, literal = rdf.NamedNode, rdf.Literal

@@ -30,8 +30,9 @@ _ROLES: dict[Role, str] = {  # the first that fits a predicate
     "statement": rf".*/prop/(statement|qualifier|reference|direct-normalized)/.*|{_WIKIBASE}.*",
     "direct": r".*/prop/direct/P\d+",
     "schema": rf"({_RDF}|{_RDFS}|{_OWL}).*|{_SKOS}(\w+Match|inScheme)|{_W3}ns/prov#wasDerivedFrom",
-    "page": rf".*/(wikiPage\w+|hasWikipedia\w+)|<(linksTo|hasGloss|hasWebsite|hasWikipedia\w+)>|{_DBPEDIA}thumbnail"
-    rf"|{_FOAF}((isP|p)rimaryTopic(Of)?|depiction|homepage|page)|{_SCHEMA}(sameAs|url|image|mainEntityOfPage)",
+    "page": rf".*/(wikiPage\w+|hasWikipedia\w+)|<(linksTo|hasGloss|hasWebsite|hasWikipedia\w+)>"
+    rf"|{_DBPEDIA}thumbnail|{_FOAF}((isP|p)rimaryTopic(Of)?|depiction|homepage|page)"
+    rf"|{_SCHEMA}(sameAs|url|image|mainEntityOfPage)",
     "fact": "(?s).*",
 }
 _VAGUE_TYPE = re.compile(rf"({_RDFS}|{_OWL}|{_WIKIBASE}|{_SCHEMA}Thing$)|.*/prop/novalue/")

@@ -13,7 +13,7 @@ from pathlib import Path, PureWindowsPath
 
 from factsift.core.errors import OutputError
 from factsift.core.output.ownership import HIDDEN, digest_of
-from factsift.core.paths import is_remote, store_of
+from factsift.core.paths import is_remote, store_errors, store_of
 
 JOURNAL = "journal.json"
 _EARLIER = "earlier"
@@ -99,7 +99,8 @@ def _keep(file: Path, copy: Path) -> None:
 def _move(file: Path, target: Path) -> None:
     if is_remote(target):
         store, name = store_of(target)
-        store.put_file(str(file), name)
+        with store_errors():
+            store.put_file(str(file), name)
         return
     try:
         file.replace(target)

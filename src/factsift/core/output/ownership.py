@@ -61,7 +61,8 @@ def write_checksums(stage: Path, folder: Path, changes: Mapping[str, str | None]
 def add_receipt(target: Path, digest: str) -> None:
     """Earlier digests stay valid, so that a kill before the move does not disown the earlier file."""
     receipt = _receipt(target)
-    receipt.parent.mkdir(parents=True, exist_ok=True)
+    if not (is_remote(receipt) and receipt.drive):  # a bucket has no folders, and this would try to make it
+        receipt.parent.mkdir(parents=True, exist_ok=True)
     if is_remote(receipt):  # few stores can append
         receipt.write_text(f"{receipt.read_text() if receipt.is_file() else ''}{digest}\n")
     else:
