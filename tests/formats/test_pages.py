@@ -9,6 +9,7 @@ import docx
 import pytest
 
 from factsift.core.errors import InputError
+from factsift.core.records import page_at
 from factsift.core.tally import Tally
 from factsift.core.work.result_cache import ResultCache
 from factsift.formats import confinement
@@ -137,7 +138,9 @@ def test_a_pdf_sentence_goes_on_past_footnotes_and_running_heads(read, pdf):
     second = page(2, (72, 700, 12, "mere left."), (72, 660, 12, "Bo stayed."))
     document = read("a.pdf.gz", gzip.compress(pdf(first, second, [])), tally := Tally())
     assert document.text == f"Lives\n\n{FULL} {FULL} Lowmere left.\n\nA note.\n\nBo stayed."
-    assert [document.page_at(document.text.index(word)) for word in ("Low", "mere", "A note", "Bo")] == [
+    assert [
+        page_at(document.pages, document.text.index(word)) for word in ("Low", "mere", "A note", "Bo")
+    ] == [
         1,
         2,
         1,

@@ -9,7 +9,7 @@ from factsift.core.paths import Source
 from factsift.core.records import Dataset
 from factsift.core.threads import choose_threads, thread_pool
 from factsift.dataset.from_records import RecordOptions
-from factsift.dataset.opening import open_data
+from factsift.dataset.opening import open_data, require_a_use
 from factsift.dataset.split import count_pairs_among
 from factsift.evaluation.labelled_data import (
     Evaluation,
@@ -37,6 +37,7 @@ def evaluate(
     **reading: Unpack[RecordOptions],
 ) -> Evaluation:
     """`Model.evaluate`. A folder is loaded onto `device` first."""
+    require_a_use(reading, data)
     threads = choose_threads(threads)
     with output_table(predictions, data) as file:
         # Importing torch takes as long as reading a large file, so the two go side by side.

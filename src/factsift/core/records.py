@@ -1,8 +1,10 @@
 """The typed records between stages. Each holds arrays for many sentences, not an object for each."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, Literal, NotRequired, Protocol, TypedDict, get_args
 
 import numpy as np
@@ -30,6 +32,13 @@ EntityKind = Literal["proposed", "value"]
 """A name that the text has and no table lists, or a date or number."""
 
 ValueType = Literal["date", "number"]
+
+Pages = Sequence[Sequence[int]]
+"""Each offset at which a document's text turns to another page, with that page. Pages count from 1."""
+
+
+def page_at(pages: Pages, offset: int) -> int | None:
+    return pages[bisect(pages, offset, key=itemgetter(0)) - 1][1] if pages else None
 
 
 def plain_spelling(name: str) -> str:
@@ -229,6 +238,7 @@ class Dataset:
     parts: Array = field(default_factory=lambda: np.empty((0, 4), np.int64))
     """`(n, 4)`, sorted, for each real sentence in one that joins several: the joined sentence, the part's
     start and end in its text, and the part's start in the document. Never stored."""
+    pages: dict[str, Pages] = field(default_factory=dict)  # by document, for those that are PDFs
 
     def __repr__(self) -> str:
         return f"Dataset(pairs={len(self.pairs)}, rows={len(self.rows)}, relations={len(self.relations) - 1})"

@@ -59,7 +59,9 @@ def align_corpus(
     with step("Making bags"):
         entities, sentences, rows, pairs, windows = merger.finish()
     no_records = np.empty((0, 3), np.int32)
-    dataset = Dataset(entities, kb.relations, sentences, rows, pairs, kb.facts, no_records, tally)
+    dataset = Dataset(
+        entities, kb.relations, sentences, rows, pairs, kb.facts, no_records, tally, pages=merger.pages
+    )
     if len(windows):
         dataset = replace(dataset, windows=windows)
     if proposed := entities.of_kind("proposed"):

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from factsift.core.arrays import Array, blocks, joined_keys, mix_bits, run_starts
-from factsift.core.records import Entities, Pairs, Rows, Sentences, Windows
+from factsift.core.records import Entities, Pages, Pairs, Rows, Sentences, Windows
 from factsift.core.tally import Tally
 from factsift.core.work.scratch import Scratch
 from factsift.core.work.sorting import first_occurrences, sorted_places
@@ -25,6 +25,7 @@ class ShardMerger:
         self._serialized, self._ends = scratch.spool(np.uint8), [0]
         self._document_keys, self._couple_keys = scratch.spool(np.uint64), scratch.spool(np.uint64)
         self._entities, self._mentioned = scratch.spool(np.int32, 2), scratch.spool(np.int32)
+        self.pages: dict[str, Pages] = {}
         tally.count("documents", 0)
         tally.count("characters", 0)
 
@@ -35,6 +36,7 @@ class ShardMerger:
         entities = numbers[: coupled.size].reshape(-1, 2)
         self._mentioned.add(numbers[coupled.size :])
         self._tally.add(shard.tally)
+        self.pages |= shard.pages
         self._entities.add(entities)
         self._document_keys.add(shard.document_keys)
         # By pair, because the same words can mean other entities in another document.

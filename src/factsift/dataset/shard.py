@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from factsift.core.arrays import Array
-from factsift.core.records import Mentions, Sentences, Texts, Windows
+from factsift.core.records import Mentions, Pages, Sentences, Texts, Windows
 from factsift.core.tally import Tally
 from factsift.core.tokens import tokenize
 from factsift.core.work.fingerprints import text_key
@@ -39,14 +39,15 @@ class AlignedShard:
     windows: Windows  # with the same `documents`, and entities in the same numbers
     findings: ShardEntities
     tally: Tally
+    pages: dict[str, Pages]
 
     def to_bytes(self) -> bytes:
         words = self.sentences.words, self.windows.sentences.words
-        return to_bytes(dict(_arrays_in(self)), [*words, self.findings, asdict(self.tally)])
+        return to_bytes(dict(_arrays_in(self)), [*words, self.findings, asdict(self.tally), self.pages])
 
     @classmethod
     def from_bytes(cls, serialized: bytes) -> AlignedShard:
-        arrays, (words, window_words, findings, tally) = from_bytes(serialized)
+        arrays, (words, window_words, findings, tally, pages) = from_bytes(serialized)
         owned: dict[str, dict[str, Any]] = {}
         for path, values in arrays.items():
             owner, _, name = path.rpartition(".")
@@ -61,7 +62,7 @@ class AlignedShard:
             mentions=Mentions(**owned["windows.mentions"]),
             **owned["windows"],
         )
-        others = {"findings": ShardEntities(*findings), "tally": Tally(**tally), **owned[""]}
+        others = {"findings": ShardEntities(*findings), "tally": Tally(**tally), "pages": pages, **owned[""]}
         return cls(sentences("sentences", words), windows=windows, **others)
 
 
@@ -91,6 +92,7 @@ class _Collector:
         tally.count("mentions", 0)
         self._texts: list[str] = []
         self._ids: list[str] = []
+        self._pages: dict[str, Pages] = {}
         self._keys, self._sizes = array("Q"), array("q")
         self._places = array("q")  # for each sentence: document, start
         self._couples = array("i")  # for each pair: sentence, then start, end and entity of both mentions
@@ -98,6 +100,8 @@ class _Collector:
     def add(self, document: Document, mentions: list[Mention]) -> None:
         if mentions:
             self._add_sentences(document, mentions)
+        if mentions and document.pages:
+            self._pages[document.id] = document.pages
         self._ids.append(document.id)
         self._keys.append(document.key())
         self._sizes.extend((document.start == 0, len(document.text)))
@@ -140,4 +144,5 @@ class _Collector:
             self._windows.finish(ids),
             findings,
             self._tally,
+            self._pages,
         )

@@ -63,6 +63,7 @@ def save_dataset(dataset: Dataset, folder: Path) -> None:
         "relations": dataset.relations,
         "entities": dataset.entities.as_json(),
         "words": dataset.sentences.words,
+        **({"pages": dataset.pages} if dataset.pages else {}),
     }
     index["checksums"] = _checksums(index, arrays)
     (folder / _INDEX).write_bytes(_encoded(index) + b"\n")
@@ -99,7 +100,7 @@ def load_dataset(folder: str | Path) -> Dataset:
 
 def _checksums(index: dict[str, Any], arrays: dict[str, Array]) -> dict[str, int]:
     """CRC-32 of the index's strings and of each array's items."""
-    strings = _encoded([index[key] for key in ("relations", "entities", "words")])
+    strings = _encoded([index[key] for key in ("relations", "entities", "words", "pages") if key in index])
     return {_INDEX: zlib.crc32(strings)} | {
         f"{name}.npy": zlib.crc32(array.reshape(-1).view(np.uint8).data) for name, array in arrays.items()
     }
@@ -142,6 +143,7 @@ def _assemble(index: dict[str, Any], arrays: dict[str, Array]) -> Dataset:
         arrays["facts"],
         arrays["records"],
         Tally(dict(tally["counts"]), dict(tally["dropped"]), dict(tally["examples"])),
+        pages=dict(index.get("pages", {})),
     )
 
 

@@ -10,7 +10,7 @@ from factsift.core.arrays import (
     ranges,
     run_starts,
 )
-from factsift.core.records import Dataset, Entities, Texts, plain_spelling
+from factsift.core.records import Dataset, Entities, Texts, page_at, plain_spelling
 from factsift.facts.candidates import Ranked, best_rows
 from factsift.formats.passages import SPANS, as_passages
 from factsift.kb.numbers import unit_of
@@ -40,7 +40,9 @@ def facts_table(dataset: Dataset, row_scores: Array, ranked: Ranked) -> pl.DataF
         }
     )
     passages = as_passages(table)
-    return table.with_columns(_units(passages, dataset.entities), _pronouns(passages))
+    return table.with_columns(
+        _units(passages, dataset.entities), _pronouns(passages), page=evidence.list.first().struct["page"]
+    )
 
 
 def _units(table: pl.DataFrame, entities: Entities) -> pl.Series:
@@ -91,7 +93,7 @@ def _evidence(dataset: Dataset, row_scores: Array, ranked: Ranked) -> pl.Series:
     )
     owners, sentences = _sentences_of(dataset, best)
     evidence = sentences.hstack(passages[owners]).select(
-        "text", "score", "document", "start", *SPANS, "group"
+        "text", "score", "document", "start", *SPANS, "group", "page"
     )
     if evidence.is_empty():
         return pl.Series(dtype=pl.List(pl.Struct(evidence.schema)))
@@ -118,11 +120,14 @@ def _sentences_of(dataset: Dataset, rows: Array) -> tuple[Array, pl.DataFrame]:
     own = (
         pl.when(pl.lit(is_inside[:, i])).then(pl.lit(spans[:, i])).alias(name) for i, name in enumerate(SPANS)
     )
+    documents = _gather(sentences.documents, sentences.document[sentence])
+    pages = [page_at(dataset.pages.get(id_, ()), at) for id_, at in zip(documents, start, strict=True)]
     return owners, pl.select(
         *own,
         text=pl.lit(texts).str.slice(pl.lit(begin), pl.lit(end - begin)),
-        document=_gather(sentences.documents, sentences.document[sentence]),
+        document=documents,
         start=pl.lit(start),
+        page=pl.Series(pages, dtype=pl.Int32),
     )
 
 

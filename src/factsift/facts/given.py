@@ -15,7 +15,7 @@ from factsift.facts.wordings import with_wordings
 from factsift.systems.checking.answers import Answers
 
 _KEY = ["head", "relation", "tail"]
-_COLUMNS = [*_KEY, "stated", "head_name", "tail_name", "evidence", "document"]
+_COLUMNS = [*_KEY, "stated", "head_name", "tail_name", "evidence", "document", "page"]
 
 
 def check_given(

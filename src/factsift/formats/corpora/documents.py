@@ -1,9 +1,9 @@
 """The record that every corpus reader gives, and the cutting of long texts."""
 
-from bisect import bisect
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from factsift.core.records import Pages
 from factsift.core.work.fingerprints import text_key
 
 PASSAGE = 100_000
@@ -26,11 +26,7 @@ class Document(NamedTuple):
     mentions: tuple[GivenMention, ...] | None = None  # None: they are to be found
     start: int = 0  # where this passage starts in the document
     facts: tuple[tuple[str, str, str], ...] = ()  # head, relation, tail, if the corpus carries its own
-    pages: tuple[tuple[int, int], ...] = ()  # of a PDF: each offset at which a page takes over, and that page
-
-    def page_at(self, offset: int) -> int:
-        """The page, from 1, of a place in this passage, or 0 if the document has none."""
-        return self.pages[bisect(self.pages, (self.start + offset + 1,)) - 1][1] if self.pages else 0
+    pages: Pages = ()  # of the whole document, if it is a PDF
 
     def key(self) -> int:
         """Equal for duplicates."""

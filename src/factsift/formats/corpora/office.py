@@ -24,7 +24,7 @@ def read_pdf(stream: io.BufferedReader, path: Path, id_: str, tally: Tally) -> I
     tally.drop("PDF pages that are blank or scanned", len(found.empty_pages), examples=examples)
     tally.drop("running heads and page numbers", found.n_running)
     for passage in passages(id_, "", [found.text]):
-        yield passage._replace(pages=tuple(found.pages))
+        yield passage._replace(pages=found.pages)
 
 
 def read_word(stream: io.BufferedReader, path: Path, id_: str) -> Iterator[Document]:
