@@ -119,3 +119,8 @@ def test_any_text_gives_whole_mentions(parts, title):
 )
 def test_a_headline_is_no_subject(title):
     assert pronouns(FIRM + "It burned.", title, propose=True) == ["It=Brin Mills"]
+
+
+def test_a_town_with_its_region_in_the_title():
+    found = marked("Pell is a town. It is small, and Pell is old.", "Pell, Lowmere", propose=True)
+    assert {id_ for _, id_, _ in found} == {"Pell"}

@@ -17,7 +17,7 @@ from factsift.mentions.pronouns import with_pronouns
 from factsift.mentions.proposals import Proposer
 from factsift.mentions.sample import Sample
 from factsift.mentions.short_forms import resolve_short_forms
-from factsift.mentions.subject import Subject, name_in_title, subject_of
+from factsift.mentions.subject import MAX_NAME, Subject, name_in_title, subject_of
 
 _OPENS_A_LINE = re.compile(r"""^["“ ]*(?:The |Dr\. )?["“ ]*\Z""", re.MULTILINE)
 _N_OPENING_MATCHES = 3  # the title, the heading and the first sentence
@@ -71,6 +71,8 @@ class MentionFinder:
             matches = self._proposer.add(context, matches, spans)
         matches = resolve_short_forms(context, matches, pieces, self._tally)
         matches = resolve_abbreviations(context, matches, self._lexicon.n_listed, self._tally)
+        if self._proposer and tagged is None:
+            matches = self._proposer.without_fragments(context, matches, named)
         mentions = self._settle(text, matches)
         kept = [mention for mention in mentions if mention.start >= body]
         if shift:
@@ -85,9 +87,10 @@ class MentionFinder:
         self, context: Context, subject: Subject, shift: int, matches: list[Match]
     ) -> tuple[int, ...]:
         """The listed entities that the subject may be, or else a new one."""
+        title = context.text[: 2 * MAX_NAME].partition("\n")[0].rstrip()
         opening = subject.span and (subject.span[0] + shift, subject.span[1] + shift)
         for start, end, entities in matches[:_N_OPENING_MATCHES]:
-            if (start, end) == opening or name_in_title(context.text[start:end]) == subject.name:
+            if (start, end) == opening or name_in_title(context.text[start:end]) in (subject.name, title):
                 return entities
         return self._proposer.subject(context, subject) if self._proposer else ()
 

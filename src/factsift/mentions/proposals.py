@@ -18,6 +18,7 @@ from factsift.mentions.short_forms import surname_of
 from factsift.mentions.subject import MAX_NAME, Subject, is_name_like
 
 _NOT_NAMES = words.word_set("date time percent money quantity ordinal cardinal num number")
+_BEFORE_A_PLACE = "from", "into"
 _TRIMMED = ' \t\r\n\xa0,;:"“”«»-–—'
 _learned: WeakKeyDictionary[Sample, tuple[NamePatterns, MiddleNames]] = WeakKeyDictionary()
 
@@ -30,20 +31,26 @@ class Proposer:
         self._frames, self._middle_names = _learned_from(sample, names)
 
     def guess(self, context: Context) -> list[Span]:
-        """Likely names where there is no tagger. A part of a name may yet be found as its short form."""
-        text, spans = context.text, list(capitalised_names(context))
-        surnames = {surname_of(text[start:end]) for start, end, _ in spans}
+        """Likely names where there is no tagger."""
+        return list(dict.fromkeys([*capitalised_names(context), *self._frames.names(context.text)]))
+
+    def without_fragments(
+        self, context: Context, matches: list[Match], subject: tuple[int, ...]
+    ) -> list[Match]:
+        """Once the short forms are known. A "John" or a "Quill" that is still nobody's is no entity."""
+        text, register = context.text, self._register
+        names = {text[start:end] for start, end, _ in matches}
+        surnames = {surname_of(name) for name in names if " " in name and _opens_as_a_person(context, name)}
         whole = []
-        for span in spans:
-            word = text[span.start : span.end]
-            is_part = word in surnames or context.sample.is_fragment(word)
-            if is_part and not (
-                context.is_used_as_place(span.start) or context.word_before(span.start) == "from"
-            ):
+        for match in matches:
+            word, new = text[match.start : match.end], match.entities[0] - register.n_listed
+            is_own = new >= 0 and match.entities != subject and register.new_ids[new] == word
+            is_part = is_own and (word in surnames or context.sample.is_fragment(word))
+            if is_part and not _is_a_place(context, word):
                 self._tally.drop("proposed names that are part of another", examples=[word])
             else:
-                whole.append(span)
-        return list(dict.fromkeys([*whole, *self._frames.names(text)]))
+                whole.append(match)
+        return whole
 
     def add(self, context: Context, matches: list[Match], spans: Iterable[Span]) -> list[Match]:
         """The matches, and the spans that touch none of them."""
@@ -85,6 +92,19 @@ class Proposer:
             if listed := self._names.look_up(variant):
                 return listed
         return self._middle_names.look_up(name) or (self._register.number(name),)
+
+
+def _opens_as_a_person(context: Context, name: str) -> bool:
+    """Unlike "Ancient Lowmere" and "Danish Lutherans"."""
+    first = name.partition(" ")[0]
+    return not (context.sample.is_common(first) or first.endswith(("ican", "ese", "ish", "ic", "ac")))
+
+
+def _is_a_place(context: Context, word: str) -> bool:
+    return any(
+        context.word_before(at) in _BEFORE_A_PLACE or context.is_used_as_place(at)
+        for at in context.occurrences(word)
+    )
 
 
 def _learned_from(sample: Sample, names: NameIndex) -> tuple[NamePatterns, MiddleNames]:

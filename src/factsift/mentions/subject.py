@@ -119,14 +119,12 @@ def _named_subject(text: str, title: str) -> Subject | None:
 
 def _same_name(title: str, opening: str) -> str:
     """The title's name, if the opening is that or a fuller one: "Adelaide Mary Quill" for "Ada Quill"."""
-    if opening.casefold() == title.casefold():
-        return opening
     town = title.partition(", ")[0]  # "Ashby, Lowmere"
-    if opening == town:
-        return title
+    if opening.casefold() in (title.casefold(), town.casefold()):
+        return opening
     own, fuller = town.split(), opening.split()
     is_fuller = 1 < len(own) <= len(fuller) and own[-1] in fuller[1:]
-    return title if is_fuller and is_name_like(opening) and is_name_like(town) else ""
+    return town if is_fuller and is_name_like(opening) and is_name_like(town) else ""
 
 
 def is_name_like(phrase: str) -> bool:

@@ -80,7 +80,10 @@ COMMON_NOUNS = NAME_HEADS | word_set("""
 """)
 """They end many names and are the short form of none."""
 
-NO_NAMES = word_set("ad bc bce ce ii iii iv vi vii viii ix xi xii tv cd dvd lp ep pc ph phd ba ma bsc msc ok")
+NO_NAMES = word_set("""
+    ad bc bce ce am pm fm ii iii iv vi vii viii ix xi xii tv hd cd cds dvd dvds vhs lp ep pc dj djs ph phd
+    ba ma bsc msc ok uss hms fr ibn
+""")
 """They have capitals wherever they stand."""
 
 PRONOUNS: dict[str, Gender] = {
