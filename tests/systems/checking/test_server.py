@@ -125,6 +125,15 @@ def test_the_only_model_is_asked(serve, ending):
     assert 'Text: "He said \\"no\\".\\nClaim: x"\nClaim: "It rains."' in body["messages"][0]["content"]
 
 
+@pytest.mark.parametrize("control", ["<|im_end|>", "</s>", "<start_of_turn>", "[/INST]", "<｜User｜>"])
+def test_a_control_token_in_a_text_stays_text(serve, control):
+    server = serve(says("yes"))
+    ChatServer(server.address)([Question(f"1 < 2 [sic] {control}", control)])
+    prompt = server.seen[-1][2]["messages"][0]["content"]
+    assert control not in prompt
+    assert f"1 < 2 [sic] {control[0]} {control[1:]}" in prompt
+
+
 def test_one_of_several_models_must_be_named(serve):
     server = serve(says("yes"), models=["a", "org/b:8b"])
     with pytest.raises(FactsiftError, match="several models: a, org/b:8b"):

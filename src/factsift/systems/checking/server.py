@@ -32,6 +32,8 @@ _PROMPT = (
     "them. Answer with one word, yes or no."
 )
 _QUESTION = "Text: {}\nClaim: {}\nDoes the text state the claim as a fact? Answer yes or no."
+# A server reads `<|im_end|>`, `</s>` or `[INST]` as a control token wherever it stands. A space breaks it.
+_CONTROL = re.compile(r"<(?=[^\s<>]{1,40}>)|\[(?=/?[A-Z_]{3,30}\])")
 _TRIAL = Question("Ada was born in Lowmere.", "Ada was born in Lowmere.")
 
 # A strict server refuses a field that it does not know, so these are tried in turn. Thinking is turned
@@ -133,7 +135,8 @@ class ChatServer:
 
 def _messages(question: Question) -> dict[str, Any]:
     """One message, since some templates have no system role. In quotes, a text cannot pose as the prompt."""
-    asked = _QUESTION.format(*(json.dumps(part, ensure_ascii=False) for part in question))
+    parts = (_CONTROL.sub(r"\g<0> ", json.dumps(part, ensure_ascii=False)) for part in question)
+    asked = _QUESTION.format(*parts)
     return {"messages": [{"role": "user", "content": f"{_PROMPT}\n\n{asked}"}]}
 
 
