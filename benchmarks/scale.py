@@ -1,4 +1,4 @@
-"""How `run` scales, resumes and spreads, on copies of wiki.
+"""How `run` scales, resumes and spreads, on copies of wiki that each have their own names and facts.
 
 python benchmarks/scale.py grow DATA [--copies 10]    time and memory, against one copy
 python benchmarks/scale.py kill DATA [--kills 10]     the same facts after SIGKILL and a repeat
@@ -8,10 +8,8 @@ python benchmarks/scale.py dask DATA                  the same facts from two Da
 """
 
 import argparse
-import gzip
 import json
 import random
-import re
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -20,10 +18,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from copies import write_copies
 from costs import Cost, command_for, cost_of_command
-
-# At the end of a sentence or after "the", where a word seldom breaks a name.
-GAPS = re.compile(r"(?<=\w{4}|...[)\"])(?=[.!?](?:\s|$))|(?<=\w)(?=\n|$)|(?<= the)(?= [a-z])")
 
 
 @dataclass(frozen=True)
@@ -34,23 +30,11 @@ class Bench:
     options: list[str]
 
     def corpus(self, copies: int) -> Path:
-        """Each further copy has a word of its own in its sentences, since duplicates count once."""
-        folder = self.scratch / f"corpus-{copies}"
-        folder.mkdir()
-        for part in sorted((self.data / "wiki/corpus").iterdir())[: self.parts]:
-            with gzip.open(part, "rt", encoding="utf-8") as lines:
-                documents = [(each, GAPS.split(each["text"])) for each in map(json.loads, lines)]
-            for copy in range(copies):
-                word = f" again{copy}" if copy else ""
-                with gzip.open(folder / f"{copy:03}-{part.name}", "wt", 1, "utf-8") as file:
-                    for document, pieces in documents:
-                        changed = {"id": f"{document['id']}/{copy}", "text": word.join(pieces)}
-                        print(json.dumps(document | changed, ensure_ascii=False), file=file)
-        return folder
+        return write_copies(self.data / "wiki", self.scratch / f"wiki-{copies}", copies, self.parts)
 
-    def run(self, corpus: Path, out: str, *more: str) -> list[object]:
-        tables = "--kb", self.data / "wiki/facts.csv", "--entities", self.data / "wiki/entities.csv"
-        return ["run", corpus, *tables, "--out", self.scratch / out, *self.options, *more]
+    def run(self, wiki: Path, out: str, *more: str) -> list[object]:
+        tables = "--kb", wiki / "facts.csv", "--entities", wiki / "entities.csv"
+        return ["run", wiki / "corpus", *tables, "--out", self.scratch / out, *self.options, *more]
 
     def require_same(self, out: str, label: str) -> None:
         alone, other = ((self.scratch / name / "facts.csv").read_bytes() for name in ("alone", out))
@@ -66,8 +50,8 @@ def grow(bench: Bench, copies: int) -> None:
         costs.append(cost := cost_of_command(bench.run(corpus, f"out-{len(costs)}")))
         counts = json.loads((bench.scratch / f"out-{len(costs) - 1}/metrics.json").read_bytes())["counts"]
         print(
-            f"{n} x: {counts['characters']:,} characters, {counts['sentences with a pair']:,} sentences "
-            f"with a pair, {cost.seconds:.1f} s, {cost.megabytes:,.0f} MB",
+            f"{n} x: {counts['characters']:,} characters, {counts['pairs']:,} pairs, "
+            f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB",
             flush=True,
         )
     small, large = costs
