@@ -54,17 +54,6 @@ def thread_pool(threads: int | None) -> Iterator[None]:
             torch.set_num_threads(torch_threads)
 
 
-@contextmanager
-def threads_for_torch() -> Iterator[None]:
-    """Give torch all the threads inside the block, for products as large as a transformer's."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(n_threads())
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
-
-
 def n_threads() -> int:
     team = _team.get()
     return team[1] if team else 1

@@ -12,8 +12,9 @@ from numba import njit
 from factsift.core.arrays import offsets_of
 from factsift.core.threads import thread_pool
 from factsift.systems.kernels import simd
-from factsift.systems.networks import tensors as products
-from factsift.systems.networks.encoders import rnn, sift
+from factsift.systems.networks import backbone as backbones
+from factsift.systems.networks import products
+from factsift.systems.networks.encoders import sift
 from factsift.systems.networks.segments import Segments
 from factsift.systems.training.optimizer import update_rows
 
@@ -61,12 +62,30 @@ def test_other_windows_match_the_twin(build, toy, window):
 
 
 @pytest.mark.parametrize("system", ["bigru+2att", "blstm+2att"])
-def test_bfloat16_training_stays_near_the_twin(build, toy, system, monkeypatch):
-    monkeypatch.setattr(rnn, "HAS_BFLOAT16", True)
+@pytest.mark.parametrize(("precision", "tolerance"), [("bfloat16", 0.04), ("int16", 0.002)])
+def test_rounded_training_stays_near_the_twin(build, toy, system, precision, tolerance, monkeypatch):
+    monkeypatch.setattr(products, "FASTEST", precision)
     network, packer = build(system, toy["dev"], hidden_width=20)
     batch = packer.pack(np.arange(30))
     assert not torch.equal(network.encode(batch), network.train().encode(batch))
-    assert_twins_agree(network, batch, 0.04)
+    for rows in np.arange(30), np.arange(70), np.arange(5):  # the later ones meet used buffers
+        network.zero_grad()
+        assert_twins_agree(network, packer.pack(rows), tolerance)
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 3e-4), ("int16", 0.003)])
+def test_a_transformer_in_parts_matches_its_twin(build, toy, backbone, precision, tolerance, monkeypatch):
+    network, packer = build("transformer+att", toy["dev"], backbone=backbone, hidden_width=8)
+    batch, plain = packer.pack(np.arange(30)), copy.deepcopy(network).double()
+    monkeypatch.setattr(products, "FASTEST", precision)
+    monkeypatch.setitem(backbones._CALL_SIZES, precision, 100)
+    monkeypatch.setattr(backbones, "_REMEMBERED", 200)
+    with thread_pool(3):
+        for own in network.train(), plain:
+            own.encoder._in_context(batch)[1].sin().sum().backward()
+    pairs = zip(network.encoder.backbone.parameters(), plain.encoder.backbone.parameters(), strict=True)
+    for fast, expected in ((one.grad, other.grad) for one, other in pairs if other.grad is not None):
+        assert (fast - expected).abs().max() <= tolerance * (expected.abs().max() + 1)
 
 
 def test_weighted_sum_matches_its_twin():
@@ -102,12 +121,37 @@ def test_vector_tanh_is_within_its_stated_error():
     assert np.abs(apply(values.copy()) - np.tanh(values)).max() < 1e-5
 
 
-def test_large_products_in_training_stay_near_float32(monkeypatch):
-    monkeypatch.setattr(products, "HAS_BFLOAT16", True)
-    inputs, weight = torch.randn(2, 250, 200, generator=torch.Generator().manual_seed(0))
-    rounded, exact = (products.product(inputs, weight, training=training) for training in (True, False))
-    assert torch.equal(exact, inputs @ weight.T)
-    assert 0 < (rounded - exact).abs().max() < 0.01 * exact.abs().max()
+@pytest.mark.parametrize(("precision", "tolerance"), [("bfloat16", 0.01), ("int16", 0.0005)])
+def test_large_products_in_training_stay_near_float32(monkeypatch, precision, tolerance):
+    monkeypatch.setattr(products, "FASTEST", precision)
+    both = torch.randn(2, 250, 200, generator=torch.Generator().manual_seed(0), requires_grad=True)
+    rounded, exact = (products.product(*both, training=training) for training in (True, False))
+    assert torch.equal(exact, both[0] @ both[1].T)
+    gradients = (torch.autograd.grad(each.square().sum(), both)[0] for each in (rounded, exact))
+    for found, expected in (rounded, exact), gradients:
+        assert 0 < (found - expected).abs().max() < tolerance * expected.abs().max()
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(sizes=st.tuples(*[st.sampled_from([1, 2, 5, 16, 33, 67, 400])] * 3), is_parallel=st.booleans())
+def test_integer_products_match_at_any_shape_and_scale(sizes, is_parallel):
+    """Parallel vectors give the largest sum, which must not overflow."""
+    (n_rows, depth, width), rng = sizes, np.random.default_rng(0)
+    draw = np.ones if is_parallel else rng.standard_normal
+    left = torch.from_numpy(draw((n_rows, depth)) * 10 ** rng.uniform(-12, 6, (n_rows, 1))).float()
+    right = torch.from_numpy(draw((depth, width)) * 10 ** rng.uniform(-12, 6, width)).float()
+    left[1:2] = 0
+    products.times(right, "int16")(left, out := torch.full((n_rows, width), torch.nan))
+    bound = 0.001 * left.norm(dim=1, keepdim=True) * right.norm(dim=0)
+    for found in out, products.across(left.T, right, "int16"):
+        assert ((found - left @ right).abs() <= bound).all()
+
+
+def test_integer_products_keep_a_nan():
+    left, right = torch.ones(4, 16), torch.ones(16, 16)
+    left[1, 3] = right[5, 2] = torch.nan
+    products.times(right, "int16")(left, out := torch.empty(4, 16))
+    assert torch.equal(out.isnan(), (left @ right).isnan())
 
 
 def test_leaving_out_the_unused_kinds_of_link_changes_nothing(build, record, monkeypatch):

@@ -13,8 +13,7 @@ from factsift.dataset.opening import open_data
 from factsift.dataset.split import folds_of
 from factsift.systems.batching.batch import Bags
 from factsift.systems.catalogue import neural_systems
-from factsift.systems.networks import backbone as backbones
-from factsift.systems.networks import segments, tensors
+from factsift.systems.networks import products, segments
 from factsift.systems.networks.cascade import CANDIDATE, Cascade
 from factsift.systems.networks.encoders import cnn, rnn, word_attention
 from factsift.systems.settings import Settings
@@ -134,9 +133,9 @@ def test_two_torchrun_processes_train_one_model(toy, toy_files, tmp_path):
 
 @pytest.mark.parametrize("system", ["sift", "sift-deep", "pcnn+2att", "bigru+att", "blstm+c2sa"])
 def test_the_twins_learn_as_on_a_gpu(system, toy, backbone, monkeypatch):
-    for module in segments, cnn, rnn, word_attention, tensors, optimizer:
+    for module in segments, cnn, rnn, word_attention, products, optimizer:
         monkeypatch.setattr(module, "has_kernels", lambda tensor: False)
-    monkeypatch.setattr(backbones, "has_bfloat16", lambda device: True)
+    monkeypatch.setattr(products, "FASTEST", "bfloat16")
     chosen = neural_systems()[system]
     settings = replace(
         chosen.encoder.defaults, hidden_width=16, epochs=3, learning_rate=0.01, backbone=backbone

@@ -20,6 +20,7 @@ from numba.extending import intrinsic, models, overload, register_model
 _FEATURES = binding.get_host_cpu_features()
 LANES = 16 if _FEATURES.get("avx512f") else 8
 HAS_BFLOAT16 = bool(_FEATURES.get("avx512bf16"))
+HAS_AVX2_ALONE = bool(_FEATURES.get("avx2")) and LANES == 8
 
 Vector = Any
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
@@ -120,6 +121,43 @@ def total(_: Any, vector: Any) -> Any:
         return builder.call(reduce, [ir.FloatType()(0), values[0]], fastmath=("reassoc",))
 
     return types.float32(_vector), generate
+
+
+@intrinsic
+def as_pairs(_: Any, first: Any, second: Any) -> Any:
+    """In each lane, the bits of two 16-bit integers: these two numbers, rounded."""
+
+    def emit(builder: Any, *both: Any) -> Any:
+        # A sum with 1.5 * 2**23 has the rounded number in its last bits.
+        low, high = (
+            builder.bitcast(builder.fadd(each, _FLOATS([3.0 * 2**22] * LANES)), _INTS) for each in both
+        )
+        low, high = builder.and_(low, _INTS([0xFFFF] * LANES)), builder.shl(high, _INTS([16] * LANES))
+        return builder.bitcast(builder.or_(low, high), _FLOATS)
+
+    return _vector(first, second), _lanewise(emit)
+
+
+@intrinsic
+def add_pair_products(_: Any, sums: Any, left: Any, right: Any) -> Any:
+    """In each lane, a 32-bit integer plus the dot product of two pairs. LLVM makes that `pmaddwd`."""
+
+    def emit(builder: Any, sums: Any, *pairs: Any) -> Any:
+        shorts, ints = (ir.VectorType(ir.IntType(bits), 2 * LANES) for bits in (16, 32))
+        products = builder.mul(*(builder.sext(builder.bitcast(each, shorts), ints) for each in pairs))
+        sides = (_INTS(list(range(side, 2 * LANES, 2))) for side in (0, 1))
+        both = builder.add(*(builder.shuffle_vector(products, products, side) for side in sides))
+        return builder.bitcast(builder.add(builder.bitcast(sums, _INTS), both), _FLOATS)
+
+    return _vector(sums, left, right), _lanewise(emit)
+
+
+@intrinsic
+def as_floats(_: Any, sums: Any) -> Any:
+    """The values of the integers that `add_pair_products` left."""
+    return _vector(sums), _lanewise(
+        lambda builder, bits: builder.sitofp(builder.bitcast(bits, _INTS), _FLOATS)
+    )
 
 
 def _define(symbols: tuple[Any, Any], instruction: str) -> None:

@@ -1,20 +1,26 @@
 """A Hugging Face encoder: fetched by name or folder, rebuilt from a saved model, and run over sentences."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from factsift.core.arrays import longest_first
+from factsift.core.arrays import Array, longest_first
 from factsift.core.errors import SettingsError
 from factsift.core.model_hub import load_tokenizer, loading, model_folder, quiet_transformers
 from factsift.systems.batching.pieces import Backbone, Pieces
-from factsift.systems.networks.tensors import has_bfloat16, to_device_of
+from factsift.systems.networks.products import IntegerLayers, Precision, precision_of
+from factsift.systems.networks.side_by_side import side_by_side
+from factsift.systems.networks.tensors import has_bfloat16, has_kernels, to_device_of
 
 # Padded pieces in one call. On a CPU padding costs as much as text, and on a GPU each call does.
-_CALL_SIZES = {"cpu": 1024, "cuda": 65_536}
+_CALL_SIZES = {"float32": 320, "int16": 320, "bfloat16": 1024}  # autocast rounds the weights at each call
+_GPU_CALL = 65_536
+_REMEMBERED = 3_200  # pieces whose activations a CPU keeps: about 700 MB with the default backbone
 
 
 @lru_cache(maxsize=1)
@@ -58,18 +64,36 @@ def build_backbone(backbone: Backbone) -> Any:
 def read_pieces(model: Any, pieces: Pieces, embedded: Tensor, training: bool) -> Tensor:
     """`(n_pieces, width)`: the last layer's states, from the pieces' `embedded` input vectors."""
     sizes, kind = np.diff(pieces.offsets), embedded.device.type
-    # Scoring stays in float32: in bfloat16 a score would depend a little on the batch.
-    use_bfloat16 = training and has_bfloat16(embedded.device)
+    precision = precision_of(training=training and has_kernels(embedded))
+    if training and embedded.is_cuda and has_bfloat16(embedded.device):
+        precision = "bfloat16"
+    rounding, call_size = _rounding(precision, kind), _CALL_SIZES[precision] if embedded.is_cpu else _GPU_CALL
+
+    def read(places: Array, is_piece: Array) -> Tensor:
+        inputs, mask = embedded[to_device_of(places, embedded)], to_device_of(is_piece, embedded)
+        with rounding():
+            return model(inputs_embeds=inputs, attention_mask=mask).last_hidden_state.flatten(0, 1)
+
     # Few distinct shapes, since torch compiles and keeps a kernel for each.
-    lengths = np.minimum(-(-sizes // 8) * 8, sizes.max())
-    states, where, n_done = [], np.empty(len(embedded), np.int64), 0
-    with torch.autocast(kind, torch.bfloat16, enabled=use_bfloat16):
-        for group in longest_first(lengths, _CALL_SIZES[kind]):
-            steps = np.arange(lengths[group[0]])
-            is_piece = steps < sizes[group, None]
-            places = (pieces.offsets[group, None] + steps) * is_piece
-            inputs, mask = embedded[to_device_of(places, embedded)], to_device_of(is_piece, embedded)
-            states.append(model(inputs_embeds=inputs, attention_mask=mask).last_hidden_state.flatten(0, 1))
-            where[places[is_piece]] = n_done + np.flatnonzero(is_piece)
-            n_done += is_piece.size
+    lengths = np.minimum(-(-sizes // 4) * 4, sizes.max())
+    calls, where, n_done = [], np.empty(len(embedded), np.int64), 0
+    for group in longest_first(lengths, call_size):
+        steps = np.arange(lengths[group[0]])
+        is_piece = steps < sizes[group, None]
+        places = (pieces.offsets[group, None] + steps) * is_piece
+        calls.append(partial(read, places, is_piece))
+        where[places[is_piece]] = n_done + np.flatnonzero(is_piece)
+        n_done += is_piece.size
+    if training and embedded.is_cpu:
+        weights = [weight for weight in model.parameters() if weight.requires_grad]
+        states = side_by_side(calls, weights, _REMEMBERED // call_size)
+    else:
+        states = tuple(call() for call in calls)
     return torch.cat(states).index_select(0, to_device_of(where, embedded)).float()
+
+
+def _rounding(precision: Precision, kind: str) -> Callable[[], AbstractContextManager[Any]]:
+    if precision == "bfloat16":
+        return partial(torch.autocast, kind, torch.bfloat16)
+    layers = IntegerLayers() if precision == "int16" else nullcontext()
+    return lambda: layers

@@ -2,10 +2,8 @@
 
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
 
 from factsift.core.arrays import Array
-from factsift.systems.kernels.simd import HAS_BFLOAT16
 
 
 def has_kernels(tensor: Tensor) -> bool:
@@ -14,8 +12,8 @@ def has_kernels(tensor: Tensor) -> bool:
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """In hardware. A GPU older than Ampere only emulates it, which is slower than its float32."""
-    return HAS_BFLOAT16 if device.type == "cpu" else torch.cuda.get_device_capability(device)[0] >= 8
+    """A GPU older than Ampere only emulates it, which is slower than its float32."""
+    return torch.cuda.get_device_capability(device)[0] >= 8
 
 
 def kernel_array(tensor: Tensor) -> Array:
@@ -31,15 +29,3 @@ def to_device_of(array: Array, tensor: Tensor) -> Tensor:
     has read the array, which is not pinned, so the caller may change it at once.
     """
     return torch.from_numpy(array).to(tensor.device, non_blocking=True)
-
-
-_LARGE = 5_000_000  # multiplications. Below that, converting costs what it saves
-_STEP = 32  # torch builds and keeps a routine for each shape, so sizes are rounded up to this
-
-
-def product(inputs: Tensor, weight: Tensor, *, training: bool) -> Tensor:
-    """`inputs @ weight.T`. Scoring stays in float32, or a score would depend a little on the batch."""
-    if not (training and HAS_BFLOAT16 and has_kernels(inputs) and len(inputs) * weight.numel() >= _LARGE):
-        return inputs @ weight.T
-    rounded = pad(inputs.bfloat16(), (0, 0, 0, -len(inputs) % _STEP))
-    return (rounded @ weight.bfloat16().T)[: len(inputs)].float()

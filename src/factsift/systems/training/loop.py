@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -17,7 +16,7 @@ from factsift.core.devices import place_among_processes
 from factsift.core.errors import TrainingError
 from factsift.core.progress import step
 from factsift.core.records import Dataset, Vectors
-from factsift.core.threads import parallel_pair, stop_if_cancelled, threads_for_torch
+from factsift.core.threads import parallel_pair, stop_if_cancelled
 from factsift.evaluation.held_out import Gold
 from factsift.systems.batching.batch import Bags, Batch
 from factsift.systems.catalogue import NeuralSystem
@@ -72,8 +71,7 @@ def train_network(
         advance(len(history))
         for epoch in range(len(history), n_epochs):
             start = time.perf_counter()
-            with threads_for_torch() if network.encoder.has_backbone else nullcontext():
-                loss, n_rows = _train_epoch(strategy, optimizer, seed, epoch, n_epochs, advance)
+            loss, n_rows = _train_epoch(strategy, optimizer, seed, epoch, n_epochs, advance)
             auc = judge[1].auc(network.score_packed(judge[0]).pairs) if judge else None
             if auc is not None and auc >= best_auc and not strategy.warming_up:
                 best_auc, best_weights = auc, network.copy_weights()

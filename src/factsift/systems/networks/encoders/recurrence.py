@@ -17,10 +17,14 @@ from factsift.core.arrays import Array, offsets_of, owners_of
 from factsift.core.threads import parallel_map
 from factsift.systems.kernels import recurrent
 from factsift.systems.kernels.simd import padded
+from factsift.systems.networks.products import Precision, across, times
 from factsift.systems.networks.tensors import kernel_array
 
 # torch builds and keeps a routine for each shape of bfloat16 product, so sizes are rounded up to these.
 _ROW_STEP, _TOKEN_STEP = 8, 256
+
+type Spare = dict[tuple[int, str], Tensor]
+"""The last step's buffers, by direction and use. Fresh memory would take a sixth of a step to map."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,9 @@ class Schedule:
         return list(zip(offsets_of(sizes).tolist(), sizes, [*sizes[1:], 0], strict=False))
 
 
-def run_both_ways(rnn: nn.RNNBase, tokens: Tensor, schedule: Schedule, dtype: torch.dtype) -> Tensor:
+def run_both_ways(
+    rnn: nn.RNNBase, tokens: Tensor, schedule: Schedule, precision: Precision, spare: Spare
+) -> Tensor:
     """The sum of the two directions' states. Columns past `rnn.hidden_size` are padding, not zeros."""
     cell, width = CELLS[rnn.mode], padded(rnn.hidden_size + 1)
     inputs = pad(tokens, (0, padded(tokens.shape[1] + 1) - tokens.shape[1]), value=1)
@@ -72,7 +78,7 @@ def run_both_ways(rnn: nn.RNNBase, tokens: Tensor, schedule: Schedule, dtype: to
     weights = []
     for by_input, by_state, input_bias, state_bias in rnn.all_weights:
         weights += [widen(by_input, input_bias, inputs.shape[1]), widen(by_state, state_bias, width)]
-    directions = [_Direction(cell, schedule, way, rnn.hidden_size, dtype) for way in range(2)]
+    directions = [_Direction(cell, schedule, way, rnn.hidden_size, precision, spare) for way in range(2)]
     return _BothWays.apply(directions, inputs, *weights)
 
 
@@ -80,9 +86,12 @@ class _Direction:
     """One pass over the batch, and what its gradient needs. `kernels.recurrent` describes the arrays."""
 
     def __init__(
-        self, cell: Cell, schedule: Schedule, way: int, ones_column: int, dtype: torch.dtype
+        self, cell: Cell, schedule: Schedule, way: int, ones_column: int, precision: Precision, spare: Spare
     ) -> None:
-        self.cell, self.ones_column, self.dtype = cell, ones_column, dtype
+        self.cell, self.ones_column, self.precision = cell, ones_column, precision
+        self.dtype = torch.bfloat16 if precision == "bfloat16" else torch.float32
+        self.way, self.spare = way, spare
+        self.taken: Spare = {}
         self.steps, self.places = schedule.steps(), schedule.places[way]
         self.n_rows = _round_up(int(schedule.sizes[0]), _ROW_STEP)
         self.n_tokens = _round_up(len(self.places) + _ROW_STEP, _TOKEN_STEP)
@@ -92,11 +101,12 @@ class _Direction:
         width, n = by_state.shape[1], len(self.places)
         ordered = inputs.detach().to(self.dtype).index_select(0, torch.from_numpy(self.places))
         self.inputs = pad(ordered, (0, 0, 0, self.n_tokens - n))
-        self.gates = self.inputs @ self.by_input.T
-        self.entering, self.memory = self._buffer(width), self._buffer(width)
+        self.gates = self._buffer("gates", len(by_input))
+        times(self.by_input.T, self.precision)(self.inputs, self.gates)
+        self.entering, self.memory = self._buffer("entering", width), self._buffer("memory", width)
         self.entering[: self.n_rows] = 0
         product, states = self.gates.new_empty(self.n_rows, len(by_state)), torch.empty(n, width)
-        arrays, transposed = self._arrays(product, states), self.by_state.T.contiguous()
+        arrays, recur = self._arrays(product, states), times(self.by_state.T, self.precision)
         ones, one = (
             kernel_array(self.entering)[:, self.ones_column],
             kernel_array(torch.ones(1, dtype=self.dtype)),
@@ -104,25 +114,35 @@ class _Direction:
         for start, size, next_size in self.steps:
             rows = _round_up(size, _ROW_STEP)
             ones[start : start + size] = one
-            torch.mm(self.entering[start : start + rows], transposed, out=product[:rows])
+            recur(self.entering[start : start + rows], product[:rows])
             self.cell.step(start, size, next_size, *arrays)
         return states
 
     def backward(self, state_gradient: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The gradients of the inputs and of the two weights."""
-        recurrent_gates = self.gates if self.cell.one_gradient else self._buffer(self.gates.shape[1])
+        recurrent_gates = (
+            self.gates if self.cell.one_gradient else self._buffer("recurrent", len(self.by_state))
+        )
         product = self.gates.new_empty(self.n_rows, self.entering.shape[1])
         arrays = (*self._arrays(product, state_gradient), kernel_array(recurrent_gates))
+        recur = times(self.by_state, self.precision)
         for start, size, next_size in reversed(self.steps):
             rows = _round_up(size, _ROW_STEP)
             self.cell.step_back(start, size, next_size, *arrays)
-            torch.mm(recurrent_gates[start : start + rows], self.by_state, out=product[:rows])
-        ordered = (self.gates @ self.by_input)[: len(self.places)].float()
+            recur(recurrent_gates[start : start + rows], product[:rows])
+        times(self.by_input, self.precision)(self.gates, ordered := torch.empty_like(self.inputs))
+        ordered = ordered[: len(self.places)].float()
         inputs = torch.empty_like(ordered).index_copy_(0, torch.from_numpy(self.places), ordered)
-        return inputs, (self.inputs.T @ self.gates).T.float(), (self.entering.T @ recurrent_gates).T.float()
+        by_input = across(self.inputs, self.gates, self.precision).T
+        by_state = across(self.entering, recurrent_gates, self.precision).T
+        self.spare |= self.taken
+        return inputs, by_input, by_state
 
-    def _buffer(self, width: int) -> Tensor:
-        buffer = torch.empty(self.n_tokens, width, dtype=self.dtype)
+    def _buffer(self, use: str, width: int) -> Tensor:
+        buffer = self.spare.pop((self.way, use), None)
+        if buffer is None or len(buffer) < self.n_tokens or buffer.dtype != self.dtype:
+            buffer = torch.empty(self.n_tokens * 5 // 4, width, dtype=self.dtype)
+        self.taken[self.way, use], buffer = buffer, buffer[: self.n_tokens]
         buffer[len(self.places) :] = 0
         return buffer
 

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from threading import Lock
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
 from factsift.systems.batching.batch import Batch, InputTables
-from factsift.systems.kernels.simd import HAS_BFLOAT16
 from factsift.systems.networks.encoders.base import Encoder
-from factsift.systems.networks.encoders.recurrence import Schedule, run_both_ways
+from factsift.systems.networks.encoders.recurrence import Schedule, Spare, run_both_ways
 from factsift.systems.networks.encoders.word_attention import attention_pool, attention_weights
+from factsift.systems.networks.products import precision_of
 from factsift.systems.networks.segments import Segments
 from factsift.systems.networks.tensors import has_kernels, to_device_of
 from factsift.systems.settings import Settings
@@ -31,6 +31,7 @@ class RecurrentEncoder(Encoder):
     # The input side learns slowly at a low rate, and the recurrent matrices turn unstable at a high one.
     defaults = Settings(learning_rate=0.01, recurrent_rate_share=0.15)
     cell: ClassVar[type[nn.GRU | nn.LSTM]]
+    batch_tokens = 6_000  # the buffers of a larger batch would come fresh from the system each time
 
     def __init__(self, settings: Settings, input_tables: InputTables, *, word_attention: bool) -> None:
         super().__init__(settings)
@@ -42,6 +43,11 @@ class RecurrentEncoder(Encoder):
             # The second gate of either cell keeps the state. It starts open, so that gradients reach far.
             input_bias.data[self.width : 2 * self.width] += 1
         self.query = nn.Parameter(torch.zeros(self.width)) if word_attention else None
+        self._spare: Spare = {}
+
+    def train(self, mode: bool = True) -> Self:
+        self._spare.clear()
+        return super().train(mode)
 
     def forward(self, batch: Batch, words: Tensor) -> Tensor:
         states = self._states(batch, words)
@@ -57,10 +63,8 @@ class RecurrentEncoder(Encoder):
     def _states(self, batch: Batch, words: Tensor) -> Tensor:
         tokens, schedule = self.tokens(batch, words), Schedule.of(batch.offsets)
         if has_kernels(tokens):
-            # Scoring stays in float32: in bfloat16 a score would depend a little on the batch.
-            use_bfloat16 = self.training and HAS_BFLOAT16
             return run_both_ways(
-                self.rnn, tokens, schedule, torch.bfloat16 if use_bfloat16 else torch.float32
+                self.rnn, tokens, schedule, precision_of(training=self.training), self._spare
             )
         order = schedule.places[0]
         inputs = tokens.index_select(0, to_device_of(order, tokens))

@@ -12,7 +12,8 @@ from factsift.systems.networks.dropout import Dropout
 from factsift.systems.networks.encoders.base import name_vectors
 from factsift.systems.networks.encoders.cnn import PCNNEncoder
 from factsift.systems.networks.encoders.transformer import TransformerEncoder
-from factsift.systems.networks.tensors import product, to_device_of
+from factsift.systems.networks.products import product
+from factsift.systems.networks.tensors import to_device_of
 from factsift.systems.settings import Settings
 
 _MANY_LINKS = 512  # kinds. With more, a batch has few of them, and the rest are left out of the product

@@ -6,9 +6,10 @@ from torch import Tensor, nn
 
 from factsift.core.arrays import blocks
 from factsift.systems.batching.batch import Bags
+from factsift.systems.networks.products import product
 from factsift.systems.networks.segments import Segments
 from factsift.systems.networks.selectors.base import Selector, SentenceAttention
-from factsift.systems.networks.tensors import product, to_device_of
+from factsift.systems.networks.tensors import to_device_of
 from factsift.systems.settings import Settings
 
 _MAX_CELLS = 1 << 18  # of the (bags, query, relation) logits that scoring holds at once, in the cache

@@ -6,8 +6,8 @@ from torch import Tensor, nn
 
 from factsift.systems.batching.batch import Bags
 from factsift.systems.networks.dropout import Dropout
+from factsift.systems.networks.products import product
 from factsift.systems.networks.segments import Segments
-from factsift.systems.networks.tensors import product
 from factsift.systems.settings import Settings
 
 

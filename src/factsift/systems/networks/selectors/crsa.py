@@ -4,9 +4,10 @@ import torch
 from torch import Tensor, nn
 
 from factsift.systems.batching.batch import Bags
+from factsift.systems.networks.products import product
 from factsift.systems.networks.segments import Segments
 from factsift.systems.networks.selectors.base import Selector, SentenceAttention
-from factsift.systems.networks.tensors import product, to_device_of
+from factsift.systems.networks.tensors import to_device_of
 from factsift.systems.settings import Settings
 
 
