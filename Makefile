@@ -9,17 +9,22 @@ demo: $(VENV)/.installed
 	$(BIN)/factsift demo --out demo-output
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 gpu: $(VENV)/.installed-dev
 	$(BIN)/pytest -k cuda
 	$(if $(DATA),$(BIN)/python benchmarks/devices.py $(DATA) --parts systems checker)
 
-lint: $(VENV)/.installed-dev
+lint: $(VENV)/.installed-dev node_modules
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
+
+node_modules: package.json
+	npm install --silent --engine-strict --no-package-lock
+	touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -14,7 +14,6 @@ from prepared import TOP, Inputs
 from shapes import SHAPES
 
 import factsift as fs
-from factsift.api.run_folder import read_results
 from factsift.core.tally import Tally
 from factsift.core.work.scratch import Scratch
 from factsift.dataset.export import write_opennre_lines
@@ -25,6 +24,8 @@ from factsift.formats.vectors import read_vectors
 from factsift.formats.writing import write_facts, write_table
 from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.reviewing.report.page import write_report
+from factsift.reviewing.results import read_results
+from factsift.reviewing.store import VerdictStore
 
 AWKWARD = [shape for shape in SHAPES if shape != "short prose"]
 SYSTEMS = """sift sift-deep mintz multir mimlre pcnn+one pcnn+avg pcnn+att pcnn+att+softlabel pcnn+att+rl
@@ -185,8 +186,10 @@ def _writing(name: str, prepare: Callable[[Inputs, Path], Callable[[], object]])
 
 def writers() -> Iterator[Case]:
     for name in "facts.csv", "facts.csv.gz", "facts.jsonl", "facts.parquet", "facts.nt":
-        yield _writing(name, lambda i, path: partial(write_facts, read_results(i.run())[0], path))
-    yield _writing("report.html", lambda i, path: partial(write_report, path, *read_results(i.run())))
+        yield _writing(name, lambda i, path: partial(write_facts, read_results(i.run()).facts, path))
+    yield _writing(
+        "report.html", lambda i, path: partial(write_report, path, read_results(i.run()), VerdictStore(None))
+    )
     yield _writing(
         "predictions.csv",
         lambda i, path: partial(write_table, fs.evaluate(i.run(), i.run()).predictions, path),

@@ -18,6 +18,7 @@ lazy from factsift.api.demo import demo
 lazy from factsift.api.evaluate import evaluate
 lazy from factsift.api.inspect import inspect
 lazy from factsift.api.model import Model, extract, load
+lazy from factsift.api.review import review
 lazy from factsift.api.run import run
 lazy from factsift.api.train import train
 lazy from factsift.api.tune import tune
@@ -42,6 +43,7 @@ __all__ = [
     "extract",
     "inspect",
     "load",
+    "review",
     "run",
     "show_progress",
     "train",

@@ -124,11 +124,10 @@ def test_verdicts_on_random_known_facts_measure_the_noise(first, out):
 
 def test_what_calibrate_cannot_use_is_named_and_changes_nothing(first, out, tmp_path):
     before, drawn = files_of(out), first[0].metrics["review"]["facts"]
-    fact, other = (first[0].facts.row(at)[:3] for at in (drawn[0], min(set(range(300)) - set(drawn))))
+    fact = first[0].facts.row(drawn[0])[:3]
     (tmp_path / "v.csv").write_text(f"key,verdict\n{key_of(*fact)},yes\n{key_of('a', 'b', 'c')},no\n")
     for folder, verdicts, options, message in [
         (out, tmp_path / "v.csv", {}, "v.csv, line 3: the fact .* is not among this run's"),
-        (out, [(*other, "yes")], {}, "others would bias it"),
         (out, out / "review.csv", {}, "no row has a verdict"),
         (out, [(*fact, "yes")], {"precision": 90}, "such as 0.9"),
         (out, [(*fact, "yes")], {"precision": 0.5, "out": out / "facts.csv"}, "Choose another place"),
@@ -146,7 +145,7 @@ def test_a_rejected_fact_never_comes_back_and_no_verdict_is_overwritten(first, o
     assert not judged.keys() & set(second.facts.select(COLUMNS).rows())
     assert len(second.dataset.facts) == len(first[0].dataset.facts) + list(judged.values()).count("yes")
     assert len(second.dataset.verdicts) == 100
-    with pytest.raises(fs.InputError, match=r"review-2\.csv"):
+    with pytest.warns(fs.FactsiftWarning, match=r"no estimate.*review-2\.csv"):
         fs.calibrate(out, out / "review.csv")
 
     judged |= fill(out / "review-2.csv", toy_text["hidden"])
@@ -215,8 +214,8 @@ def test_calibrate_finds_the_runs_own_review_and_refuses_one_that_it_learned_fro
         fs.calibrate(out, "review.csv")
     assert "probability" in fs.calibrate(out).facts.columns
     run(toy_text, out, verdicts=out / "review.csv", epochs=3)
-    with pytest.raises(fs.InputError, match=r"has learned from these verdicts.*review-2.csv"):
-        fs.calibrate(out, out / "review.csv")
+    with pytest.raises(fs.InputError, match=r"others would bias it.*review-2.csv"):
+        fs.calibrate(out, out / "review.csv", precision=0.9)
 
 
 def test_a_copy_without_the_hidden_folder_is_calibrated_and_keeps_edits(out, toy_text, capsys):

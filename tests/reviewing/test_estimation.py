@@ -51,16 +51,32 @@ def test_a_list_judged_whole_is_exact_but_for_the_unsure():
     assert precision_of_top(Answers(np.arange(5), np.array([1, 1, 1, 0, np.nan])), 5) == Share(0.75, 0.6, 0.8)
 
 
+def reached(verdicts, n_elsewhere=0):
+    """A letter for each drawn fact: y and n were asked for, p is a picked no, and - has no verdict."""
+    given = [{"y": "yes", "n": "no", "p": "no"}.get(letter) for letter in verdicts]
+    is_asked, n_judged = [letter in "yn" for letter in verdicts], len(verdicts.replace("-", "")) + n_elsewhere
+    truth = Answers.of(range(len(verdicts)), given, is_asked, n_judged).truth
+    return "".join("?" if np.isnan(own) else "ny"[int(own)] for own in truth)
+
+
 def test_a_skipped_fact_is_unsure_and_one_never_reached_is_left_out():
-    drawn = Answers.of([7, 8, 9, 10, 11], ["yes", None, "no", None, None], has_picks=False)
-    assert drawn.places.tolist() == [7, 8, 9]
-    np.testing.assert_array_equal(drawn.truth, [1, np.nan, 0])
+    assert reached("y-n--") == "y?n"
 
 
-def test_drawn_facts_met_by_picking_are_left_out():
-    verdicts = ["yes"] * 5 + [None, None, None, "no"] * 4
-    assert Answers.of(range(21), verdicts, has_picks=True).truth.tolist() == [1] * 5
-    assert not len(Answers.of(range(16), verdicts[5:], has_picks=True).places)
+def test_a_pick_counts_only_once_the_review_has_passed_it():
+    assert reached("yyyyypyyyyypp-p") == "yyyyynyyyyy"
+    assert reached("y" * 10 + "---n" * 4) == "y" * 10
+    assert reached("pp-p--") == reached("n---n---n") == reached("n---", n_elsewhere=5) == ""
+    assert reached("ppp") == "nnn"
+
+
+def test_a_relation_whose_facts_were_wrong_gets_a_lower_probability():
+    relations, places = np.arange(300) % 3, np.flatnonzero(np.arange(60) % 3 < 2)
+    good, bad, unjudged = probabilities(
+        Answers(places, 1.0 - relations[places]), np.full(300, 0.5), relations
+    )[:3]
+    assert good > 0.85 > 0.15 > bad
+    assert unjudged == pytest.approx(0.5, abs=0.01)
 
 
 def test_probabilities_follow_the_truth_and_the_export_meets_its_precision():
@@ -68,7 +84,7 @@ def test_probabilities_follow_the_truth_and_the_export_meets_its_precision():
     errors, met = [], []
     for seed in range(30):
         drawn = sample(truth, seed)
-        probability = probabilities(drawn, scores)
+        probability = probabilities(drawn, scores, np.zeros(5000, int))
         assert np.all(np.diff(probability) <= 0)
         errors.append(np.abs(probability - chance).mean())
         met.append(truth[: longest_list(drawn, probability, 0.8)].mean())
@@ -77,6 +93,8 @@ def test_probabilities_follow_the_truth_and_the_export_meets_its_precision():
 
 
 def test_verdicts_that_all_agree_give_no_certainty_and_ties_agree():
-    probability = probabilities(Answers(np.arange(3), np.ones(3)), np.array([0.9, 0.5, 0.5, 0.0]))
+    probability = probabilities(
+        Answers(np.arange(3), np.ones(3)), np.array([0.9, 0.5, 0.5, 0.0]), np.zeros(4, int)
+    )
     assert 0.5 < probability[0] < 0.99
     assert probability[1] == probability[2]

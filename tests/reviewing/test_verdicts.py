@@ -4,7 +4,7 @@ import pytest
 
 import factsift as fs
 from factsift.reviewing.keys import key_of
-from factsift.reviewing.learning import apply_verdicts
+from factsift.reviewing.learning import apply_verdicts, found_in
 from factsift.reviewing.verdicts import KeyIndex, read_verdicts
 
 BOND, ZOE = ("007", "born_in", "Lowmere"), ("Zoë", "born_in", "=Osk")
@@ -60,14 +60,14 @@ def test_a_bad_row_is_named(tmp_path, content, message):
 def test_verdicts_change_the_labels():
     text = ["Ada was born in Osk.", "Bo was born in Lowmere.", "Cy saw Osk.", "Cy was born in Lowmere."]
     known = [("Ada", "born_in", "Osk"), ("Cy", "born_in", "Osk"), ("Bo", "", ""), ("Lowmere", "", "")]
-    earlier = [("Bo", "born_in", "Lowmere", "no"), ("Osk", "born_in", "Ada", "no"), ("X", "y", "Z", "no")]
+    earlier = [("Osk", "born_in", "Ada", "no"), ("X", "y", "Z", "no")]
     given = [
         ("Bo", "born_in", "Lowmere", "yes"),
         ("Cy", "born_in", "Osk", "no"),
         ("Cy", "born_in", "Lowmere", "unsure"),
         ("Ada", "born_in", "Bo", "no"),
     ]
-    dataset, kept = apply_verdicts(fs.align(text, known), read_verdicts(given), read_verdicts(earlier))
+    dataset, kept = apply_verdicts(fs.align(text, known), read_verdicts(given + earlier))
     ids = dataset.entities.ids
     assert [(ids[head], ids[tail]) for head, _, tail in dataset.facts] == [("Ada", "Osk"), ("Bo", "Lowmere")]
     assert len(dataset.labels) == 2
@@ -77,7 +77,7 @@ def test_verdicts_change_the_labels():
     assert dataset.tally.dropped["known facts that were rejected"] == 1
     assert dataset.tally.examples["verdicts on pairs that share no sentence"] == ["item 4"]
     with pytest.raises(fs.InputError, match=r"item 1: the fact \(X, y, Z\) has an entity or a relation"):
-        apply_verdicts(dataset, read_verdicts(earlier[2:]))
+        found_in(dataset, read_verdicts(earlier[1:]))
 
 
 def test_iris_that_differ_only_in_letter_case_are_different_relations():

@@ -1,44 +1,41 @@
 """`calibrate`: from a person's verdicts to the true precision of a run's list."""
 
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, cast
 
 import polars as pl
 
 from factsift.api.fact_lists import FactList
-from factsift.api.run_folder import RESULT_FILES, read_learned, read_results, write_results
-from factsift.core.errors import InputError, OutputError, SettingsError
+from factsift.api.run_folder import RESULT_FILES, write_filled_sheet, write_results
+from factsift.core.errors import InputError, OutputError, SettingsError, warn
 from factsift.core.output.staging import output_folder
 from factsift.core.paths import Source, as_path, is_path, stamp_of
 from factsift.formats.writing import output_table, write_facts
-from factsift.reviewing.estimation import (
-    Answers,
-    answers_about,
-    check_verdicts,
-    longest_list,
-    precision_of_top,
-    probabilities,
-    reviewed_precision,
-    unstated_share,
-)
-from factsift.reviewing.keys import keys_of
-from factsift.reviewing.metrics import Export, RunMetrics
-from factsift.reviewing.verdicts import read_verdicts
+from factsift.reviewing.calibration import Measurement, measure
+from factsift.reviewing.estimation import longest_list, precision_of_top
+from factsift.reviewing.intake import news_in, resolved, take_in
+from factsift.reviewing.keeping import changing
+from factsift.reviewing.metrics import Export, ReviewFigures, RunMetrics
+from factsift.reviewing.results import Results, read_results
+from factsift.reviewing.store import VerdictStore
+from factsift.reviewing.verdicts import HOW_TO_JUDGE, Verdict, read_verdicts
 
-_FIGURES = "reviewed", "reviewed_precision", "unstated", "export"
+_FIGURES = *ReviewFigures.__annotations__, "export"
 
 
 @dataclass(frozen=True)
 class Calibration(FactList):
     """`facts` has the run's facts with their `probability`. `metrics` is as in `metrics.json`.
 
-    `export` has the longest list that meets the precision, if one was asked for.
+    `export` has the longest list that meets the precision, if one was asked for. `filled_sheet` is the copy
+    of a wide sheet with the accepted facts in it, if the run had one.
     """
 
     metrics: RunMetrics = field(repr=False)
     export: pl.DataFrame | None = field(default=None, repr=False)
+    filled_sheet: Path | None = None
 
 
 def calibrate(
@@ -51,9 +48,9 @@ def calibrate(
 ) -> Calibration:
     """Estimate the precision of the run in the folder `run`, and update its files. Nothing is trained.
 
-    `verdicts` is a path, a list or a data frame, by default the run's own review file. They replace those of
-    any earlier call. The longest list that meets `precision` goes to `out`, or else to a file such as
-    `facts-0.9.csv` in the run's folder.
+    It uses the verdicts of the review page and of the folder's review files. `verdicts`, a path, a list or a
+    data frame, adds to them. The longest list that meets `precision` goes to `out`, or else to a file such
+    as `facts-0.9.csv` in the run's folder.
     """
     if precision is None and out is not None:
         raise SettingsError("out names the file for the list that meets a precision. Give precision too.")
@@ -65,37 +62,8 @@ def calibrate(
         )
     folder = as_path(run)
     target = None if precision is None else as_path(out) if out else folder / f"facts-{precision:g}.csv"
-    facts, doubts, metrics = read_results(folder)
-    stamp = stamp_of(folder / "metrics.json")
-    facts = facts.drop("probability", strict=False)
-    metrics = cast(RunMetrics, {name: figure for name, figure in metrics.items() if name not in _FIGURES})
-    review = metrics["review"]
-    verdicts = _review_file(verdicts, folder, review["file"])
-    given, learned = read_verdicts(verdicts, encoding), [verdict.key for verdict in read_learned(folder)]
-    advice = f"review this run's draw, in its report.html or {review['file']}"
-    if learned and {verdict.key for verdict in given if verdict.verdict != "unsure"} <= set(learned):
-        problem = "this run has learned from these verdicts, so they cannot measure it"
-        raise given[0].origin.error(problem, f"For a new estimate, {advice}")
-    check_verdicts(
-        given, facts, doubts, learned, f"Correct or remove the row. If the file is another run's, {advice}"
-    )
-
-    by_key = {verdict.key: verdict.verdict for verdict in given}
-    new, new_counts = answers_about(facts, review["facts"], by_key)
-    known, known_counts = answers_about(doubts, review["doubts"], by_key)
-    if not len(new.decided.places) and (precision or not len(known.decided.places)):
-        problem = "no yes or no here comes from the review of this run's new facts, and others would bias it"
-        raise given[0].origin.error(problem, f"Start at the first fact, and {advice}")
-    metrics["reviewed"] = {"facts": new_counts, "doubts": known_counts}
-    if len(known.decided.places):
-        metrics["unstated"] = unstated_share(known, len(doubts))
-    if len(new.decided.places):
-        facts = facts.with_columns(probability=probabilities(new, facts["score"].to_numpy()))
-        metrics["reviewed_precision"] = reviewed_precision(new, len(facts))
-    export = None
-    if precision is not None and target is not None:
-        export, metrics["export"] = _export(facts, new, by_key, precision, target.name)
-
+    results, store = read_results(folder), VerdictStore(folder)
+    stamp, given = stamp_of(folder / "metrics.json"), _given(verdicts, results, store, folder, encoding)
     own_files = [
         file for file in folder.glob("*") if file.name in (*RESULT_FILES, "doubts.csv", "doubts.jsonl")
     ]
@@ -105,32 +73,68 @@ def calibrate(
     if inside:
         table, entries = nullcontext(), [*entries, inside]
     with output_folder(folder, entries, verdicts) as stage, table as outside:
-        file = stage / inside if stage and inside else outside
         if stamp_of(folder / "metrics.json") != stamp:
             raise OutputError(f"{folder}: another command has just changed this run. Repeat this one.")
-        if file and export is not None:
-            write_facts(export, file)
+        with changing(store, lambda: results, encoding):
+            take_in(store, given, results)
+        measured, export = measure(results, store), None
+        _require_a_review(measured, store, results, needs_one=precision is not None)
+        results = _with_figures(results, measured)
+        if precision is not None and target is not None:
+            export, results.metrics["export"] = _export(results, measured, store, precision, target.name)
+            if file := stage / inside if stage and inside else outside:
+                write_facts(export, file)
         if stage:
-            write_results(stage, facts, doubts, metrics, by_key)
-    return Calibration(facts, metrics, export)
+            write_results(stage, results, store)
+    return Calibration(results.facts, results.metrics, export, write_filled_sheet(store, folder))
 
 
-def _review_file(verdicts: Any, folder: Path, own: str) -> Any:
+def _given(
+    verdicts: Any, results: Results, store: VerdictStore, folder: Path, encoding: str
+) -> list[Verdict]:
+    """Those that are news to the store, as the run spells them."""
     if verdicts is None:
-        return folder / own
+        return []
     if is_path(verdicts) and not (path := as_path(verdicts)).exists() and (folder / path.name).is_file():
         raise InputError(
             "there is no such file", f"The run has one of that name: {folder / path.name}", source=path
         )
-    return verdicts
+    found, unknown = resolved(news_in(read_verdicts(verdicts, encoding), store), results)
+    if stray := next((verdict for verdict in unknown if verdict.key not in store.current), None):
+        fix = "Correct or remove the row, or give the file to the run that it comes from"
+        raise stray.error("is not among this run's facts or doubts", fix)
+    return found + unknown
+
+
+def _require_a_review(
+    measured: Measurement, store: VerdictStore, results: Results, *, needs_one: bool
+) -> None:
+    sheet = results.metrics["review"]["file"]
+    if not store.current:
+        raise InputError("no row has a verdict", HOW_TO_JUDGE, source=f"{results.folder}/{sheet}")
+    if measured.probability is None and (needs_one or "unstated" not in measured.figures):
+        problem = "no yes or no comes from the random draw of this run's new facts, and others would bias it"
+        fix = f"Answer from the top of {sheet}, or in the Review tab of `factsift review`"
+        if needs_one:
+            raise InputError(f"the verdicts are kept, but {problem}", fix, source=results.folder)
+        warn(f"The verdicts are kept, but there is no estimate: {problem}. {fix}.")
+
+
+def _with_figures(results: Results, measured: Measurement) -> Results:
+    facts = results.facts.drop("probability", strict=False)
+    if measured.probability is not None:
+        facts = facts.with_columns(probability=measured.probability)
+    metrics = {name: figure for name, figure in results.metrics.items() if name not in _FIGURES}
+    return replace(results, facts=facts, metrics=cast(RunMetrics, metrics | measured.figures))
 
 
 def _export(
-    facts: pl.DataFrame, answers: Answers, by_key: dict[str, str], precision: float, file: str
+    results: Results, measured: Measurement, store: VerdictStore, precision: float, file: str
 ) -> tuple[pl.DataFrame, Export]:
     """The figures are those of the top so many. Leaving out the rejected ones can only improve on them."""
-    n_top = longest_list(answers, facts["probability"].to_numpy(), precision)
-    share, top = precision_of_top(answers, n_top) if n_top else None, facts.head(n_top)
-    export = top.filter(pl.Series([by_key.get(key) != "no" for key in keys_of(top)], dtype=pl.Boolean))
+    n_top = longest_list(measured.answers, results.facts["probability"].to_numpy(), precision)
+    share = precision_of_top(measured.answers, n_top) if n_top else None
+    rejected = [key for key, entry in store.current.items() if entry.verdict == "no"]
+    export = results.facts.head(n_top).filter(~results.fact_keys.head(n_top).is_in(rejected))
     figures = Export(file=file, precision=precision, top=n_top, facts=len(export))
     return export, cast(Export, figures | asdict(share)) if share else figures

@@ -1,6 +1,7 @@
 """`demo`: the whole job on a made-up corpus."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Unpack
@@ -13,6 +14,7 @@ from factsift.api.run import run
 from factsift.api.saved_run import RUN_FILES, Run, write_run
 from factsift.core.output.staging import output_folder
 from factsift.core.paths import as_path
+from factsift.reviewing.inputs import RunInputs
 
 NOTICE = "This is the demo. Its people, places, books and facts are all invented."
 _EPOCHS = 5  # half of what `run` would take, since a first look should be quick
@@ -29,6 +31,9 @@ def demo(*, out: str | Path | None = None, **options: Unpack[RunOptions]) -> Run
         n_found = len(result.facts.join(hidden, on=hidden.columns))
         result.metrics.update({"notice": NOTICE, "hidden_facts": len(hidden), "hidden_facts_found": n_found})
         if folder and out is not None:
-            write_run(result, folder, as_path(out))
+            text = as_path(out) / "input" / inputs.corpus.relative_to(scratch)
+            result = write_run(
+                replace(result, inputs=RunInputs(corpus=[Path(str(text)).absolute()])), folder, as_path(out)
+            )
             shutil.copytree(scratch, folder / "input")
     return result

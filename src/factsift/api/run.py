@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Unpack
 
 import numpy as np
+import polars as pl
 import torch
 
 from factsift.api.model import Model
 from factsift.api.options import ListOptions, RecipeOptions, RunOptions, part_of
-from factsift.api.run_folder import LEARNED, read_learned
+from factsift.api.run_folder import EarlierRuns
 from factsift.api.saved_run import RUN_FILES, Run, run_metrics, write_run
+from factsift.api.weekly import kept_model, within_model
 from factsift.core.devices import choose_device
 from factsift.core.errors import require_known
 from factsift.core.output.staging import output_folder
@@ -30,11 +32,11 @@ from factsift.facts.cuts import with_thresholds
 from factsift.facts.listing import Lister
 from factsift.kb.relations import relations_of
 from factsift.kb.schema import read_schema
-from factsift.reviewing.learning import apply_verdicts
+from factsift.reviewing.inputs import RunInputs
 from factsift.reviewing.verdicts import read_verdicts
 from factsift.systems.batching.known_facts import KnownFacts
 from factsift.systems.checking.choice import CheckerChoice
-from factsift.systems.documents.reading import learn_documents
+from factsift.systems.documents.reading import learn_documents, read_documents
 from factsift.systems.scoring import score_dataset
 from factsift.systems.training.data import sample_for
 from factsift.systems.training.folds import train_folds, with_graph
@@ -49,6 +51,7 @@ def run(
     entities: Source | None = None,
     out: str | Path | None = None,
     verdicts: Source | None = None,
+    no_training: bool = False,
     **options: Unpack[RunOptions],
 ) -> Run:
     """Learn from the facts of `kb`, and rank the facts that the corpus states and `kb` lacks.
@@ -59,8 +62,8 @@ def run(
 
         result = factsift.run("texts/", "facts.csv", top=1000, out="results")
 
-    `verdicts` is a filled-in review table, whose yes and no are trusted labels. The folder `out` remembers
-    them for its later runs, and lets a run that was stopped go on.
+    The folder `out` keeps the verdicts given there, whose yes and no are trusted labels, and lets a run that
+    was stopped go on. `verdicts` is a table of further ones. With `no_training`, the folder's model is kept.
     """
     require_known(options, RunOptions)
     start, listing = time.perf_counter(), Listing(**part_of(options, ListOptions))
@@ -75,25 +78,32 @@ def run(
     if entities is None and text.get("names") is None:
         text["names"] = "proposed"
     with (
-        output_folder(out, (*RUN_FILES, LEARNED), corpus, kb, entities, verdicts) as stage,
+        output_folder(out, RUN_FILES, corpus, kb, entities, verdicts) as stage,
         thread_pool(options.get("threads")),
         start_job(stage, n_threads(), options.get("scheduler")) as job,
     ):
-        dataset = align_sources(
-            corpus, kb, entities, job, schema=schema, with_windows=recipe.table_epochs > 0, **text
-        )
+        kept = kept_model(out, options, str(device)) if no_training else None
+        earlier = EarlierRuns(out, encoding)
+        with_windows = bool(kept.document_stage) if kept else recipe.table_epochs > 0
+        dataset = align_sources(corpus, kb, entities, job, schema=schema, with_windows=with_windows, **text)
         job = job.on(device)
+        dataset = within_model(dataset, kept) if kept else dataset
         require_matches(dataset)
-        dataset, learned = apply_verdicts(dataset, given, read_learned(out))
-        model, extended, scores, rankings = _train_and_score(recipe, device, dataset, job, text.get("tagger"))
+        dataset, learned = earlier.teach(dataset, given)
+        model, extended, scores, rankings = (
+            _score_again(kept, device, dataset, job)
+            if kept
+            else _train_and_score(recipe, device, dataset, job, text.get("tagger"))
+        )
         lister = Lister.start(model, extended, scores, schema, choice, job)
         facts, doubts = lister.facts(listing), lister.doubts()
         model = replace(lister.finished(model), rejected=[each for each in learned if each.verdict == "no"])
         metrics = run_metrics(model, extended, rankings, facts, doubts, time.perf_counter() - start)
         advice = advice_on(lister, len(facts), listing) + advice_on_relations(extended)
-        result = Run(facts, advice, doubts, metrics, model, dataset, learned)
+        facts, inputs = facts.with_columns(first_run=pl.lit(1, pl.Int64)), RunInputs.of(corpus, kb, text)
+        result = Run(facts, advice, doubts, metrics, model, dataset, learned, inputs)
         if stage and out is not None:
-            write_run(result, stage, as_path(out))
+            result = write_run(result, stage, as_path(out))
     return result
 
 
@@ -122,3 +132,15 @@ def _train_and_score(
     if tagger:
         model.training["tagger"] = without_folder(tagger)
     return model, dataset, scores, rankings
+
+
+def _score_again(
+    model: Model, device: torch.device, dataset: Dataset, job: Job
+) -> tuple[Model, Dataset, Scores, list[RankMetrics]]:
+    """A pair's fold depends on its ids alone, so it is still one that never trained on the pair."""
+    model.move_to(device)
+    scorer = with_graph(model.scorer, KnownFacts.of(dataset))
+    dataset, scores = read_documents(model.document_stage, dataset, score_dataset(scorer, dataset, job), job)
+    rankings = rank_by_relation(scores.pairs, dataset.labels)
+    schema = model.schema or with_thresholds(relations_of(dataset), rankings)  # the first release kept none
+    return replace(model, scorer=scorer, schema=schema), dataset, scores, rankings

@@ -1,82 +1,75 @@
-"""The files of a run that hold its results. `run` writes them, and `calibrate` reads them back."""
+"""The files of a run's folder that follow from its results and its verdicts."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 
-import polars as pl
-
-from factsift.core.errors import InputError
-from factsift.core.output.ownership import CHECKSUMS, reading, written_by_factsift
-from factsift.core.output.staging import recover
+from factsift.core.errors import FactsiftError, InputError, warn
+from factsift.core.output.ownership import CHECKSUMS
+from factsift.core.output.staging import output_file
 from factsift.core.paths import as_path
+from factsift.core.records import Dataset
 from factsift.formats.writing import write_facts
-from factsift.reviewing.metrics import RunMetrics
+from factsift.reviewing.accepted import accepted_in
+from factsift.reviewing.inputs import read_inputs
+from factsift.reviewing.intake import changed_sheets, news_in, take_in
+from factsift.reviewing.keeping import changing
+from factsift.reviewing.learning import apply_verdicts, found_in
 from factsift.reviewing.report.page import write_report
-from factsift.reviewing.sampling import name_of_run
-from factsift.reviewing.verdicts import Verdict, read_verdicts
+from factsift.reviewing.results import Results, read_results
+from factsift.reviewing.store import VerdictStore
+from factsift.reviewing.verdicts import Verdict
+lazy from factsift.reviewing.filling import filled_in, wide_table_of
 
 RESULT_FILES = ("facts.csv", "facts.jsonl", "report.html", "metrics.json", CHECKSUMS)
-SHEET, LEARNED = "review.csv", "learned.csv"
 
 
-def write_results(
-    folder: Path,
-    facts: pl.DataFrame,
-    doubts: pl.DataFrame,
-    metrics: RunMetrics,
-    verdicts: Mapping[str, str] | None = None,
-) -> None:
-    write_facts(facts, folder / "facts.csv")
-    write_facts(facts, folder / "facts.jsonl")
-    write_report(folder / "report.html", facts, doubts, metrics, verdicts)
-    (folder / "metrics.json").write_text(json.dumps(metrics, ensure_ascii=False, indent=2) + "\n", "utf-8")
+def write_results(stage: Path, results: Results, store: VerdictStore) -> None:
+    write_facts(results.facts, stage / "facts.csv")
+    write_facts(results.facts, stage / "facts.jsonl")
+    write_report(stage / "report.html", results, store)
+    text = json.dumps(results.metrics, ensure_ascii=False, indent=2)
+    (stage / "metrics.json").write_text(text + "\n", "utf-8")
 
 
-def read_results(folder: Path) -> tuple[pl.DataFrame, pl.DataFrame, RunMetrics]:
-    """The facts, the doubts and the metrics. The draw refers to their order, so they must be as written."""
-    facts, doubts, metrics = files = [
-        folder / name for name in ("facts.jsonl", "doubts.jsonl", "metrics.json")
-    ]
-    recover(folder)
-    for file in files:
-        _require_as_written(file)
-    with reading(metrics):
-        figures = json.loads(metrics.read_bytes())
-    known = _read_facts(doubts)
-    place = known.get_column_index("document") + 1
-    no_facts = known.clear().insert_column(place, pl.Series("new_entity", dtype=pl.String))
-    no_facts = no_facts.with_columns(conflict=pl.lit(None, pl.String))
-    new, review = _read_facts(facts) if facts.stat().st_size else no_facts, figures["review"]
-    # factsift's own files need not belong together: `extract` may have written one, or an earlier run.
-    if name_of_run(new, known, review["facts"] + review["doubts"]) != review["run"]:
-        problem = "facts.jsonl, doubts.jsonl and metrics.json do not come from one run"
-        raise InputError(problem, "Restore the one that was replaced, or run again", source=folder)
-    return new, known, figures
+def write_filled_sheet(store: VerdictStore, folder: Path) -> Path | None:
+    """The copy of a wide sheet with the accepted facts, if the run had such a sheet."""
+    accepted = accepted_in(store)
+    try:
+        if not store.actions or not (table := wide_table_of(read_inputs(folder))):
+            return None
+        with output_file(target := folder / table.filled_name, table.path) as file:
+            if file:
+                file.write_bytes(filled_in(table, accepted))
+    except FactsiftError as error:
+        warn(f"Your sheet was not filled in. {error}")
+        return None
+    return target
 
 
-def read_learned(folder: str | Path | None) -> list[Verdict]:
-    """The verdicts that the runs in this folder have learned from so far."""
-    return read_verdicts(file) if folder is not None and (file := as_path(folder) / LEARNED).is_file() else []
+class EarlierRuns:
+    """What the folder `out` brings to its next run. Without a folder, nothing."""
 
+    def __init__(self, out: str | Path | None, encoding: str = "utf-8") -> None:
+        self.store, self._encoding = VerdictStore(None if out is None else as_path(out)), encoding
+        self.results: Callable[[], Results | None] = cache(self._read_results)
+        if self.store.actions or changed_sheets(self.store):
+            self.take_in([])  # now, since accepted.csv may be an input of the run
 
-def _require_as_written(file: Path) -> None:
-    with reading(file):
+    def take_in(self, verdicts: Sequence[Verdict]) -> None:
+        with changing(self.store, self.results, self._encoding):
+            if news := news_in(verdicts, self.store):
+                take_in(self.store, news, self.results())
+
+    def teach(self, dataset: Dataset, given: Sequence[Verdict]) -> tuple[Dataset, list[Verdict]]:
+        """Keep the `given` verdicts, and apply them to the dataset with all earlier ones."""
+        if found := found_in(dataset, news_in(given, self.store)):
+            self.take_in(found)
+        return apply_verdicts(dataset, self.store.verdicts())
+
+    def _read_results(self) -> Results | None:
         try:
-            file.stat()  # `is_file` would hide that the folder is unreadable
-        except FileNotFoundError, NotADirectoryError:
-            problem = f"this is not the folder of a run: it has no {file.name}"
-            raise InputError(problem, "Name the --out folder of `factsift run`", source=file.parent) from None
-    if not written_by_factsift(file):
-        fix = f"Restore it, with the run's {CHECKSUMS} beside it, or run again"
-        raise InputError("this is not the file that the run wrote", fix, source=file)
-
-
-def _read_facts(path: Path) -> pl.DataFrame:
-    with reading(path):
-        content = path.read_bytes()
-    # As bytes, since polars would take a path with brackets in it for a pattern.
-    facts = pl.read_ndjson(content, infer_schema_length=None)
-    # A run from before the check has no such column, and an unchecked one no value to show its type.
-    stated = pl.col("stated") if "stated" in facts.columns else pl.lit(None)
-    return facts.with_columns(pl.col("score").cast(pl.Float32), stated=stated.cast(pl.Float32))
+            return read_results(self.store.folder) if self.store.folder else None
+        except InputError:  # the next run replaces whatever is amiss
+            return None

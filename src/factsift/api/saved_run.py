@@ -9,7 +9,8 @@ import polars as pl
 
 from factsift.api.fact_lists import FactList
 from factsift.api.model import Model
-from factsift.api.run_folder import LEARNED, RESULT_FILES, SHEET, read_learned, write_results
+from factsift.api.run_folder import RESULT_FILES, EarlierRuns, write_filled_sheet, write_results
+from factsift.api.weekly import FIRST_RUNS, first_runs
 from factsift.core.output.ownership import unused_name
 from factsift.core.output.staging import staged_folder
 from factsift.core.paths import as_path
@@ -19,7 +20,10 @@ from factsift.dataset.store import DATASET_FILES, save_dataset
 from factsift.evaluation.ranking import RankMetrics
 from factsift.formats.writing import is_from_rdf, write_facts, write_table
 from factsift.kb.schema import schema_table
+from factsift.reviewing.inputs import RunInputs, write_inputs
+from factsift.reviewing.intake import LEARNED, SHEET
 from factsift.reviewing.metrics import RelationFigures, RunMetrics
+from factsift.reviewing.results import Results
 from factsift.reviewing.sampling import draw_review
 from factsift.reviewing.verdicts import Verdict, write_doubts, write_sheet, write_verdicts
 from factsift.systems.storage import MODEL_FILES, StoredModel, write_model
@@ -29,6 +33,8 @@ RUN_FILES = (
     *RESULT_FILES,
     "facts.nt",
     "schema.csv",
+    LEARNED,
+    FIRST_RUNS,
     "doubts.csv",
     "doubts.jsonl",
     *(f"model/{name}" for name in MODEL_FILES),
@@ -49,20 +55,26 @@ class Run(FactList):
     model: Model
     dataset: Dataset = field(repr=False)
     learned: list[Verdict] = field(repr=False)
+    inputs: RunInputs = field(repr=False)
 
     def save(self, out: str | Path) -> None:
         """Write what `run` writes with `out`. Verdicts that the folder remembers stay there."""
-        with staged_folder(folder := as_path(out), (*RUN_FILES, LEARNED)) as stage:
-            by_key = {verdict.key: verdict for verdict in (*read_learned(folder), *self.learned)}
-            write_run(replace(self, learned=list(by_key.values())), stage, folder)
+        with staged_folder(folder := as_path(out), RUN_FILES) as stage:
+            write_run(self, stage, folder)
 
 
-def write_run(result: Run, stage: Path, out: Path) -> None:
-    """Write to `stage` the files that will move into `out`."""
+def write_run(result: Run, stage: Path, out: Path) -> Run:
+    """Write to `stage` the files that will move into `out`. Gives the result with its run's number."""
+    earlier = EarlierRuns(out, result.inputs.table_encoding)
+    earlier.take_in(result.learned)
+    number, history = first_runs(result.facts, earlier, out)
+    facts = result.facts.with_columns(history["first_run"].head(len(result.facts)))
+    result.metrics["run_number"], result = number, replace(result, facts=facts)
+    write_table(history, stage / FIRST_RUNS)
     review = result.metrics["review"]
     review["file"] = unused_name(out / SHEET)
     write_sheet(result.facts, review["facts"], stage / review["file"])
-    write_results(stage, result.facts, result.doubts, result.metrics)
+    write_results(stage, Results(result.facts, result.doubts, result.metrics), earlier.store)
     if is_from_rdf(result.dataset.relations):
         write_facts(result.facts, stage / "facts.nt", result.dataset.entities.value_types)
     write_doubts(result.doubts, stage / "doubts.csv")
@@ -72,6 +84,9 @@ def write_run(result: Run, stage: Path, out: Path) -> None:
     save_dataset(result.dataset, stage / "dataset")
     if result.learned:
         write_verdicts(result.learned, stage / LEARNED)
+    write_inputs(result.inputs, out)
+    write_filled_sheet(earlier.store, out)
+    return result
 
 
 _RELATION_CURVE_POINTS = 20
@@ -107,6 +122,7 @@ def _relation_figures(
     n_new = dict(facts["relation"].value_counts().iter_rows())
     figures = cast(list[RelationFigures], relation_table(dataset).to_dicts())
     for relation, ranking, figure in zip(model.schema[1:], rankings[1:], figures, strict=True):
+        figure["label"] = relation.label
         figure["wordings"] = list(relation.wordings) if model.checker else []
         n_points = len(ranking.curve.recall)
         points = np.linspace(0, n_points - 1, min(n_points, _RELATION_CURVE_POINTS), dtype=int)

@@ -29,6 +29,7 @@ app = App(
 _COMMANDS: list[Callable[..., None]] = [
     finding.demo,
     finding.run,
+    reviewing.review,
     reviewing.calibrate,
     finding.check,
     finding.align,

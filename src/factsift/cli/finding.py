@@ -37,8 +37,11 @@ def run(
     out: o.OutFolder,
     entities: o.Names = None,
     verdicts: Annotated[
-        str | None, Parameter(help="A filled-in review file, to learn from. Rejected facts stay out.")
+        str | None, Parameter(help="A table of verdicts to learn from, besides those in the folder.")
     ] = None,
+    no_training: Annotated[
+        bool, Parameter(help="Keep the folder's model, for a quick pass over new text.")
+    ] = False,
     system: o.System = None,
     text: o.Text = o.TEXT,
     listing: o.Listing = o.LISTING,
@@ -49,7 +52,7 @@ def run(
 ) -> None:
     """Turn text and known facts into ranked new facts with evidence."""
     options = vars(listing) | vars(checking) | vars(training) | vars(computing) | vars(text)
-    options |= {"system": system, "scheduler": scheduler}
+    options |= {"system": system, "scheduler": scheduler, "no_training": no_training}
     result = fs.run(o.paths(corpus), kb, entities=entities, out=out, verdicts=verdicts, **options)
     printing.print_run(result, as_path(out))
 

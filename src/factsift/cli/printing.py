@@ -1,6 +1,7 @@
 """What the commands print: results on standard output, counts and remarks on standard error."""
 
 import re
+import shlex
 import sys
 import textwrap
 from collections.abc import Callable, Mapping
@@ -48,13 +49,14 @@ def print_run(result: Run, out: Path | None) -> None:
     if out and is_leader():
         sheet = metrics["review"]["file"]
         lists = ", ".join(name for name in ("facts.csv", "facts.jsonl", "facts.nt") if (out / name).exists())
-        say(f"Wrote {out}: {lists}, doubts.csv, schema.csv, {sheet}, metrics.json, model/, dataset/")
-        if sheet != "review.csv":
-            say(f"This run's review is in {sheet}. Earlier ones are kept, for --verdicts to learn from.")
+        say(f"Wrote {out}: {lists}, report.html, doubts.csv, schema.csv, {sheet}, model/ and more")
+        if (number := metrics["run_number"]) > 1:
+            n_new = (result.facts["first_run"] == number).sum()
+            say(f"This is run {number} into the folder, and the first to list {n_new:,} of these facts.")
         if result.learned:
-            say("The facts that you accepted now count as known, and are not listed. learned.csv has them.")
+            say("The facts that you accepted count as known, and are not listed. accepted.csv has them.")
         if len(result.facts):
-            say(f"Open {out / 'report.html'}. Its Review tab finds out how far down the list you can trust.")
+            say(f"To judge them, and learn how far down to trust: factsift review {shlex.quote(str(out))}")
 
 
 def print_training(model: Model) -> None:

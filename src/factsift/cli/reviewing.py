@@ -1,4 +1,4 @@
-"""The command that turns verdicts into precision."""
+"""The commands that take verdicts, and turn them into precision."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -9,14 +9,27 @@ import factsift as fs
 from factsift.cli.printing import say, show
 from factsift.core.paths import as_path
 
+RunFolder = Annotated[str, Parameter(help="The folder that `run` wrote.")]
+
+
+def review(
+    run: RunFolder,
+    /,
+    *,
+    port: Annotated[int | None, Parameter(help="Default: any free one.")] = None,
+    no_browser: Annotated[bool, Parameter(help="Only print the page's address.")] = False,
+) -> None:
+    """Judge a run's facts on a page that only this machine can open."""
+    fs.review(run, port=port, no_browser=no_browser)
+
 
 def calibrate(
-    run: Annotated[str, Parameter(help="The folder that `run` wrote.")],
+    run: RunFolder,
     /,
     *,
     verdicts: Annotated[
         str | None,
-        Parameter(help="The file saved from report.html. Default: the run's review.csv, filled in."),
+        Parameter(help="A table of verdicts to add to those of the page and of review.csv."),
     ] = None,
     precision: Annotated[
         float | None, Parameter(help="Export the longest list with this precision, such as 0.9.")
@@ -27,7 +40,8 @@ def calibrate(
     encoding: Annotated[str, Parameter(alias="--table-encoding", help="That of the review file.")] = "utf-8",
 ) -> None:
     """Estimate from your verdicts how far down the list you can trust."""
-    metrics = fs.calibrate(run, verdicts, precision=precision, out=out, encoding=encoding).metrics
+    result = fs.calibrate(run, verdicts, precision=precision, out=out, encoding=encoding)
+    metrics = result.metrics
     for kind, subject in ("facts", "new facts"), ("doubts", "known facts"):
         _print_counts(metrics["reviewed"][kind], subject)
     if "reviewed_precision" in metrics:
@@ -38,7 +52,9 @@ def calibrate(
         show(f"Known facts that none of their sentences states: {_share(metrics['unstated'])}")
     if export := metrics.get("export"):
         _print_export(export, out or str(as_path(run) / export["file"]))
-    say(f"Updated {run}: facts.csv, facts.jsonl, metrics.json, report.html")
+    say(f"Updated {run}: facts.csv, facts.jsonl, metrics.json, report.html, accepted.csv")
+    if result.filled_sheet:
+        say(f"Wrote {result.filled_sheet}: your sheet, with the accepted facts filled in")
 
 
 def _print_counts(counts: dict[str, int], subject: str) -> None:

@@ -50,8 +50,12 @@ def write_table(table: pl.DataFrame, path: Path) -> None:
         if suffix in _EXACT:
             _EXACT[suffix](table, file)
         else:
-            texts = (_formula_escaped(name) for name, kind in table.schema.items() if kind == pl.String)
-            table.with_columns(texts).write_csv(file, separator="\t" if suffix == ".tsv" else ",")
+            safe_for_spreadsheets(table).write_csv(file, separator="\t" if suffix == ".tsv" else ",")
+
+
+def safe_for_spreadsheets(table: pl.DataFrame) -> pl.DataFrame:
+    texts = (_formula_escaped(name) for name, kind in table.schema.items() if kind == pl.String)
+    return table.with_columns(texts)
 
 
 def write_facts(facts: pl.DataFrame, path: Path, value_types: Mapping[str, str] | None = None) -> None:

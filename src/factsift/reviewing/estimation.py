@@ -1,22 +1,19 @@
 """From verdicts on drawn facts to the precision of the list, and a probability for each fact."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 from scipy.optimize import minimize
 from scipy.special import betaincinv, expit, logit
 
 from factsift.core.arrays import Array
-from factsift.reviewing.keys import keys_of
 from factsift.reviewing.sampling import band_ends
-from factsift.reviewing.verdicts import KeyIndex, Verdict
 
 LEVEL = 0.9
+FEWEST_ANSWERS = 10  # that tell a review from picks
 _RIDGE = 0.15  # a normal prior with a deviation of 2.6 on each coefficient
+_RELATION_RIDGE = 1.0  # and of 1 on each relation's
 
 
 @dataclass(frozen=True)
@@ -36,18 +33,25 @@ class Answers:
     truth: Array  # 1 for yes, 0 for no, and NaN for one that was unsure or skipped
 
     @classmethod
-    def of(cls, drawn: Sequence[int], verdicts: Sequence[str | None], *, has_picks: bool) -> Answers:
-        """`verdicts` are those of the drawn facts, in the order of asking.
+    def of(
+        cls, drawn: Sequence[int], verdicts: Sequence[str | None], is_asked: Sequence[bool], n_judged: int
+    ) -> Answers:
+        """`verdicts` are those of the drawn facts, in the order of asking, of `n_judged` in all.
 
-        The facts after the last answer were never seen, and are left out. One that was passed over was seen,
-        and may have been hard, so it counts as unsure. A person who also `has_picks` of their own has met
-        some drawn facts that way, so the review is taken to end where the answers thin out.
+        Any start of that order is a random sample. The review is taken to end where the answers thin out,
+        and a fact that was passed over before then may have been hard, so it counts as unsure. A verdict that
+        was not asked for is a pick: it counts if the review gets that far, and never takes it further.
         """
-        answered = np.array([verdict is not None for verdict in verdicts], bool)
-        progress = np.cumsum([0, *np.where(answered, 1, -1)])
-        ends = np.flatnonzero(progress == progress.max()) if has_picks else np.flatnonzero([1, *answered])
-        truth = [{"yes": 1, "no": 0}.get(verdict or "", np.nan) for verdict in verdicts[: ends[-1]]]
-        return cls(np.array(drawn[: ends[-1]], int), np.array(truth, float))
+        is_answered = np.array([verdict is not None for verdict in verdicts], bool)
+        steps = np.where(is_answered, np.array(is_asked, int), -1)
+        progress = np.where(steps > 0, np.cumsum(steps), -1)
+        end = 0 if progress.max(initial=-1) < 0 else int(np.flatnonzero(progress == progress.max())[-1]) + 1
+        if is_answered.all():
+            end = len(drawn)
+        elif is_answered[:end].sum() < min(n_judged, FEWEST_ANSWERS):
+            end = 0  # a few picks can stand first in the draw by chance
+        truth = [{"yes": 1, "no": 0}.get(verdict or "", np.nan) for verdict in verdicts[:end]]
+        return cls(np.array(drawn[:end], int), np.array(truth, float))
 
     @property
     def decided(self) -> Answers:
@@ -80,7 +84,7 @@ def longest_list(answers: Answers, probability: Array, precision: float) -> int:
 
     The estimate alone will not do: it is noisy, and the last place where it is high enough is a lucky one.
     """
-    most = int(np.sum(np.cumsum(probability - precision) >= 0))
+    most = int(np.flatnonzero(np.cumsum(probability - precision) >= 0).max(initial=-1)) + 1
     lengths = np.union1d(answers.decided.places + 1, band_ends(most))
     for n in lengths[(lengths > 0) & (lengths <= most)][::-1]:
         if (share := precision_of_top(answers, n)) and share.estimate >= precision:
@@ -88,25 +92,33 @@ def longest_list(answers: Answers, probability: Array, precision: float) -> int:
     return 0
 
 
-def probabilities(answers: Answers, scores: Array) -> Array:
-    """For `scores`, best first: a logistic fit to the score's log-odds and the log of the rank.
+def probabilities(answers: Answers, scores: Array, relations: Array) -> Array:
+    """For `scores`, best first: a logistic fit to the score's log-odds, the log of the rank and the relation.
 
-    It never rises down the list, and equal scores get the same value. The draw depends on the rank alone, so
-    a fit that is given the rank needs no weights.
+    Within a relation it never rises down the list. A relation's own term shrinks to nothing when it has few
+    verdicts. The draw depends on the rank alone, so a fit that is given the rank needs no weights.
     """
     places, truth = answers.decided.places, answers.decided.truth
     ranks = np.searchsorted(-scores, -scores, "right")
     features = np.column_stack([logit(scores.astype(float).clip(1e-6, 1 - 1e-6)), -np.log(ranks)])
     features = (features - features[places].mean(0)) / features.std(0).clip(1)
     features = np.column_stack([np.ones(len(scores)), features])
+    judged = np.unique(relations[places])
+    design = np.column_stack([features[places], relations[places, None] == judged])
+    ridge = np.append([_RIDGE] * 3, [_RELATION_RIDGE] * len(judged))
 
     def loss(weights: Array) -> tuple[float, Array]:
-        odds = features[places] @ weights
-        value = np.sum(np.logaddexp(0, odds) - truth * odds) + _RIDGE * weights @ weights / 2
-        return value, (expit(odds) - truth) @ features[places] + _RIDGE * weights
+        odds = design @ weights
+        value = np.sum(np.logaddexp(0, odds) - truth * odds) + ridge @ weights**2 / 2
+        return value, (expit(odds) - truth) @ design + ridge * weights
 
-    fit = minimize(loss, np.zeros(3), jac=True, bounds=[(None, None), (0, None), (0, None)])
-    return expit(features @ fit.x).round(4)
+    bounds = [(None, None), (0, None), (0, None), *[(None, None)] * len(judged)]
+    weights, offsets = (
+        minimize(loss, np.zeros(len(ridge)), jac=True, bounds=bounds).x,
+        np.zeros(relations.max() + 1),
+    )
+    offsets[judged] = weights[3:]
+    return expit(features @ weights[:3] + offsets[relations]).round(4)
 
 
 def _weights(places: Array, ends: Array) -> Array:
@@ -128,40 +140,3 @@ def _lower_bound(hits: Array, weights: Array) -> float:
         return share
     n, miss = total**2 / spread, (weights.max() - 1) / total
     return float(betaincinv(n * share, n * (1 - share + miss), (1 - LEVEL) / 2))
-
-
-def check_verdicts(
-    verdicts: Sequence[Verdict], facts: pl.DataFrame, doubts: pl.DataFrame, learned: Collection[str], fix: str
-) -> None:
-    """Each must be about one of `facts` or `doubts`, or have a key that the run has `learned` from."""
-    listed = pl.concat([table.select("head", "relation", "tail") for table in (facts, doubts)])
-    keys = {*keys_of(listed), *learned}
-    key_index = KeyIndex({*listed["head"], *listed["tail"]}, set(listed["relation"]))
-    for verdict in verdicts:
-        key_index.find(verdict)
-        if verdict.key not in keys:
-            raise verdict.error("is not among this run's facts or doubts", fix)
-
-
-def answers_about(
-    table: pl.DataFrame, drawn: Sequence[int], verdicts: Mapping[str, str]
-) -> tuple[Answers, dict[str, int]]:
-    """The verdicts that may enter an estimate about `table`, and a count of them and of the others."""
-    given = [verdicts.get(key) for key in keys_of(table)]
-    asked = [given[place] for place in drawn]
-    n_answers = len(given) - given.count(None)
-    answers = Answers.of(drawn, asked, has_picks=n_answers > len(asked) - asked.count(None))
-    reached = Counter(verdict or "skipped" for verdict in asked[: len(answers.places)])
-    counts = {kind: reached[kind] for kind in ("yes", "no", "unsure", "skipped")}
-    n_picked = n_answers - (len(answers.places) - reached["skipped"])
-    return answers, counts | {"not_reached": len(drawn) - len(answers.places), "picked": n_picked}
-
-
-def reviewed_precision(answers: Answers, n_facts: int) -> dict[str, Any]:
-    shares = {str(n): precision_of_top(answers, n) for n in band_ends(n_facts)}
-    return {n: asdict(share) for n, share in shares.items() if share}
-
-
-def unstated_share(answers: Answers, n_doubts: int) -> dict[str, float]:
-    """Of the known facts in the text, the share that none of their sentences states."""
-    return asdict(share_of(Answers(answers.places, 1 - answers.truth), np.array([n_doubts])))

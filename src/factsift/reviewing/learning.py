@@ -1,6 +1,5 @@
 """Verdicts as trusted labels."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,41 +9,39 @@ import polars as pl
 
 from factsift.core.arrays import Array
 from factsift.core.records import Dataset
-from factsift.reviewing.verdicts import KeyIndex, Verdict, read_verdicts
+from factsift.reviewing.intake import take_in_sheets
+from factsift.reviewing.store import VerdictStore
+from factsift.reviewing.verdicts import KeyIndex, Verdict
 
 
-def apply_verdicts(
-    dataset: Dataset, given: Sequence[Verdict], remembered: Sequence[Verdict] = ()
-) -> tuple[Dataset, list[Verdict]]:
-    """The dataset with each `yes` among its facts and no `no`, and the verdicts to remember.
+def found_in(dataset: Dataset, given: Sequence[Verdict]) -> list[Verdict]:
+    """The verdicts as the dataset spells their facts. It must have all their entities and relations."""
+    key_index, found = KeyIndex(dataset.entities.ids if given else [], dataset.relations[1:]), []
+    for verdict in given:
+        if (own := key_index.find(verdict)) is None:
+            problem = "has an entity or a relation that this run does not have"
+            raise verdict.error(problem, "Correct the row, or remove it")
+        found.append(own)
+    return found
 
-    A `given` yes or no overrules one `remembered` from an earlier run. Those may be about other entities.
-    """
-    if not given and not remembered:
+
+def apply_verdicts(dataset: Dataset, verdicts: Sequence[Verdict]) -> tuple[Dataset, list[Verdict]]:
+    """The dataset with each yes among its facts and no no, and those verdicts. Some may not apply."""
+    if not verdicts:
         return dataset, []
     key_index = KeyIndex(dataset.entities.ids, dataset.relations[1:])
-    kept = {verdict.key: verdict for verdict in remembered}
-    for verdict in given:
-        if (found := key_index.find(verdict)) is None:
-            raise verdict.error(
-                "has an entity or a relation that this run does not have",
-                "Correct the row, or remove it",
-            )
-        if found.verdict != "unsure":
-            kept[found.key] = found
-    usable = [found for verdict in kept.values() if (found := key_index.find(verdict))]
+    kept = [verdict for verdict in verdicts if verdict.verdict != "unsure"]
+    usable = [found for verdict in kept if (found := key_index.find(verdict))]
     numbered = _numbered(dataset, usable)
     accepted, rejected = (numbered[numbered[:, 3] == truth, :3] for truth in (1, 0))
     is_known, is_rejected = _among(accepted, dataset.facts), _among(dataset.facts, rejected)
 
-    tally, n_unsure = dataset.tally, sum(verdict.verdict == "unsure" for verdict in given)
+    tally = dataset.tally
     tally.count("verdicts learned from", len(usable))
-    if n_earlier := len(kept.keys() - {verdict.key for verdict in given}):
-        tally.count("verdicts remembered from earlier runs", n_earlier)
     tally.count("new facts accepted as known", int(np.sum(~is_known)))
     tally.drop("known facts that were rejected", int(is_rejected.sum()))
     tally.drop("new facts that were rejected", len(rejected) - int(is_rejected.sum()))
-    tally.drop("verdicts that are unsure", n_unsure)
+    tally.drop("verdicts that are unsure", len(verdicts) - len(kept))
     tally.drop("remembered verdicts on entities or relations that are not here", len(kept) - len(usable))
     # With its own place as its relation, each verdict that is found says which it is.
     tagged = np.column_stack([numbered[:, 0], np.arange(len(numbered)), numbered[:, 2]])
@@ -54,22 +51,14 @@ def apply_verdicts(
     tally.drop("verdicts on pairs that share no sentence", len(apart), examples=places)
 
     facts = np.concatenate([dataset.facts[~is_rejected], accepted[~is_known]])
-    return replace(dataset, facts=facts, verdicts=numbered), list(kept.values())
+    return replace(dataset, facts=facts, verdicts=numbered), kept
 
 
 def read_rejections(run: Path) -> list[Verdict]:
-    """The noes in a run's folder: those that it has learned from, and those in its review files."""
-    sheets = [file for file in run.glob("review*.csv") if re.fullmatch(r"review(-\d+)?", file.stem)]
-    sheets.sort(key=lambda sheet: (len(sheet.name), sheet.name))
-    # What was learned overrules the sheets of earlier runs. The last sheet is this run's, and is newer.
-    files = [*sheets[:-1], *run.glob("learned.csv"), *sheets[-1:]]
-    latest = {
-        verdict.key: verdict
-        for file in files
-        for verdict in read_verdicts(file, may_be_empty=True)
-        if verdict.verdict != "unsure"
-    }
-    return [verdict for verdict in latest.values() if verdict.verdict == "no"]
+    """The noes in a run's folder. Nothing is written there."""
+    store = VerdictStore(run, read_only=True)
+    take_in_sheets(store, lambda: None, "utf-8")
+    return [verdict for verdict in store.verdicts() if verdict.verdict == "no"]
 
 
 def with_rejections(dataset: Dataset, rejected: Sequence[Verdict]) -> Dataset:

@@ -8,6 +8,7 @@ from factsift.reviewing.sampling import Draw
 
 class RelationFigures(TypedDict):
     relation: str
+    label: NotRequired[str]  # what a graph calls it
     facts: int
     matched: int
     sentences: int
@@ -28,7 +29,16 @@ class Export(TypedDict):
     high: NotRequired[float]
 
 
-class RunMetrics(TrainingRecord):
+class ReviewFigures(TypedDict, total=False):
+    """What the verdicts show."""
+
+    reviewed: dict[str, dict[str, int]]
+    reviewed_precision: dict[str, dict[str, float]]
+    trusted: int  # the length of the longest top that is 90% right
+    unstated: dict[str, float]
+
+
+class RunMetrics(TrainingRecord, ReviewFigures):
     system: str
     checker: str | None
     new_facts: int
@@ -36,10 +46,8 @@ class RunMetrics(TrainingRecord):
     relations: list[RelationFigures]
     curve: dict[str, list[float]]
     review: Draw
+    run_number: NotRequired[int]  # from 1, among the runs into one folder
     # From `calibrate`
-    reviewed: NotRequired[dict[str, dict[str, int]]]
-    reviewed_precision: NotRequired[dict[str, dict[str, float]]]
-    unstated: NotRequired[dict[str, float]]
     export: NotRequired[Export]
     # From `demo`
     notice: NotRequired[str]

@@ -30,6 +30,7 @@ VERDICTS = _VerdictHeader(
     {"key": [], **FACTS.columns, **VERDICT_COLUMN},
     required=[*FACTS.required, "verdict"],
 )
+HOW_TO_JUDGE = "Fill in yes, no or unsure, or judge the facts with `factsift review`"
 _KEY = re.compile("k[a-z2-7]{24}")
 
 Triple = tuple[str, str, str]
@@ -42,6 +43,7 @@ class Verdict:
     verdict: str  # yes, no or unsure
     origin: Origin
     line: int
+    has_key: bool = True  # whether the row gave it
 
     def error(self, problem: str, fix: str) -> InputError:
         shown = ", ".join(" ".join(cell.split()) for cell in self.fact) if any(self.fact) else self.key
@@ -91,10 +93,7 @@ def read_verdicts(source: Any, encoding: str = "utf-8", *, may_be_empty: bool = 
                 "Keep one of the two",
             )
     if not verdicts and not may_be_empty:
-        raise table.origin.error(
-            "no row has a verdict",
-            "Fill in yes, no or unsure, or review in report.html and give the file that it saves",
-        )
+        raise table.origin.error("no row has a verdict", HOW_TO_JUDGE)
     return list(verdicts.values())
 
 
@@ -119,7 +118,8 @@ def _parse(cells: list[str], origin: Origin, line: int) -> Verdict:
     if not key and not (head and relation and tail):
         raise origin.error("the verdict names no fact", "Give its key, or its head, relation and tail", line)
     fact = head, relation, tail
-    return Verdict(key.lower() or key_of(*fact), fact, VERDICT_SPELLINGS[word.lower()], origin, line)
+    verdict = VERDICT_SPELLINGS[word.lower()]
+    return Verdict(key.lower() or key_of(*fact), fact, verdict, origin, line, has_key=bool(key))
 
 
 _FACT = "head", "relation", "tail"

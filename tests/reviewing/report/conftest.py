@@ -14,7 +14,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attrs):
         self.elements.append({"tag": tag, "text": "", "class": "", **dict(attrs)})
-        if tag != "meta":
+        if tag not in ("meta", "link"):
             self.open.append(self.elements[-1])
 
     def handle_endtag(self, tag):

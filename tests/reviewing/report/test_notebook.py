@@ -26,6 +26,21 @@ def test_both_names_are_marked_and_text_stays_text(written, text, spans, marks):
     assert [cell["text"] for cell in page.find("td")] == [MARKUP, MARKUP, MARKUP, "0.875", text]
 
 
+def test_the_check_a_unit_and_a_passage_of_two_sentences_are_shown(written, fact):
+    first = fact("Ada", "height", "1.8", unit="m", stated=0.98, score=0.5)
+    spans = {"head_start": None, "head_end": None, "tail_start": 0, "tail_end": 3}
+    own = first["evidence"][0] | {"group": 0}
+    first["evidence"] = [
+        own | {"tail_start": None, "tail_end": None},
+        own | {"text": "1.8 is tall.", **spans},
+        own | {"group": 1},
+    ]
+    html = facts_html(pl.DataFrame([first, first | {"stated": None}]))
+    cells = [cell["text"] for cell in written(lambda path: path.write_text(html, "utf-8")).find("td")]
+    assert cells[2:6] == ["1.8 m", "0.500", "0.980", "Ada is known in 1.8. … 1.8 is tall."]
+    assert cells[10] == "unchecked"
+
+
 def test_a_long_table_says_that_it_is_cut(written):
     page = written(write, "Ada, Osk", (0, 3, 5, 8), n=1200)
     assert "1,200 new facts, of which these are the first 20" in page.text

@@ -66,9 +66,9 @@ def recover(folder: Path) -> None:
     """
     folder = folder if is_remote(folder) else folder.absolute()
     for output in folder, folder.parent:
-        home = _on_this_machine(output / HIDDEN / "work")
+        home = on_this_machine(output / HIDDEN / "work")
         if (home / JOURNAL).exists():
-            with _writing(output), locked(home, output):
+            with writing_to(output), locked(home, output):
                 undo(output, home)
 
 
@@ -117,8 +117,8 @@ def _is_same(target: Path, source: str | Path) -> bool:
 @contextmanager
 def _stage(target: Path, home: Path) -> Iterator[Path]:
     """`home` is on the target's own file system, since only there is a move atomic."""
-    home = _on_this_machine(home)
-    with _writing(target), locked(home, target):
+    home = on_this_machine(home)
+    with writing_to(target), locked(home, target):
         stage = home / _STAGE
         shutil.rmtree(stage, ignore_errors=True)  # what a kill left
         stage.mkdir()
@@ -128,7 +128,7 @@ def _stage(target: Path, home: Path) -> Iterator[Path]:
             shutil.rmtree(stage, ignore_errors=True)
 
 
-def _on_this_machine(home: Path) -> Path:
+def on_this_machine(home: Path) -> Path:
     if is_remote(home):  # a store has no locks, and no files to map
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         home = cache / "factsift" / hashlib.sha256(str(home).encode()).hexdigest()[:32]
@@ -136,7 +136,7 @@ def _on_this_machine(home: Path) -> Path:
 
 
 @contextmanager
-def _writing(target: Path) -> Iterator[None]:
+def writing_to(target: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

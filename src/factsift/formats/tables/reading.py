@@ -17,7 +17,7 @@ from factsift.formats.tables.sheets import Sheet, read_sheets, sheet_of_items, s
 from factsift.formats.tables.workbook import WORKBOOKS
 
 ROW_NUMBERS = r"^(Unnamed: \d+|__index_level_\d+__)$"  # the titles that pandas gives to its index
-_GAPS = ["NA", "N/A", "n/a", "#N/A", "NULL", "NaN", "nan", "-"]  # as R, databases and people write them
+GAPS = ["NA", "N/A", "n/a", "#N/A", "NULL", "NaN", "nan", "-"]  # as R, databases and people write them
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def _lengthened(cells: pl.DataFrame, titles: list[str], place: int | None, names
         )
         .explode(value)
         .filter(pl.col(value) != "", ~pl.col(title).str.contains(ROW_NUMBERS))
-        .with_columns(pl.col(value).replace(_GAPS, ""))
+        .with_columns(pl.col(value).replace(GAPS, ""))
     )
     rows = _column(cells, place, key).join(values, "line", "full", coalesce=True, maintain_order="left_right")
     return rows.fill_null("").remove(pl.col(key) == titles[place or 0])

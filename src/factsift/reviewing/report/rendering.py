@@ -48,7 +48,7 @@ SHOWN_FACTS = 20
 def facts_html(facts: pl.DataFrame) -> str:
     """The first facts as an HTML table, each with its best sentence and the two names marked in it."""
     shown = as_passages(facts.head(SHOWN_FACTS)).to_dicts()
-    figures = [name for name in ("score", "probability") if name in facts.columns]
+    figures = [name for name in ("score", "stated", "probability") if name in facts.columns]
     return render("notebook.html", facts=shown, n_facts=len(facts), figures=figures, pieces=_pieces)
 
 

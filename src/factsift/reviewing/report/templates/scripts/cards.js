@@ -1,73 +1,136 @@
-// The elements that show a fact. Users' text only ever becomes text nodes.
+// The elements that show a fact, in a list or on its own.
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.filter(Boolean));
+import { correct } from "./correction.js";
+import { counted, element, linkButton, thousands } from "./elements.js";
+import { facts, isFresh, looseFact } from "./facts.js";
+import { addressOf } from "./navigation.js";
+import { passageElement } from "./sentences.js";
+import { isLive } from "./server.js";
+import { ANSWERS, correctionOf, judge, verdictOf } from "./verdicts.js";
+
+const OUTCOMES = { yes: "Accepted", no: "Rejected", unsure: "Unsure" };
+
+// For each new fact, from the verdicts so far. The server keeps it current.
+export const chances = { percents: null };
+
+export function probabilityOf(fact) {
+  if (!isLive) return fact.get("probability");
+  const percent = chances.percents?.[fact.place];
+  return percent === undefined ? null : percent / 100;
+}
+
+export function entityLink({ id, name }, className = "") {
+  return element("a", { className, href: addressOf("entity", { id }), title: id }, element("bdi", {}, name));
+}
+
+function tag(text, title, className = "") {
+  return element("small", { className: `tag ${className}`, title }, text);
+}
+
+export function tripleParts(fact) {
+  const side = (role) => [
+    entityLink(fact[role], role),
+    role === "tail" && fact.get("unit") && element("bdi", { className: "tail" }, ` ${fact.get("unit")}`),
+    [role, "both"].includes(fact.get("new_entity")) && tag("new name", "Not in your knowledge base"),
+  ];
+  const relation = element("bdi", { className: "relation", title: fact.relation.id }, fact.relation.name);
+  return [...side("head"), " ", relation, " ", ...side("tail")];
+}
+
+export function remarksOn(fact) {
+  const remark = (...parts) => element("p", { className: "remark" }, ...parts);
+  const [conflict, rival] = [fact.get("conflict"), facts[fact.get("rival")]];
+  return [
+    fact.get("pronoun") && element("small", { title: "Whom the pronoun was taken to mean" }, fact.get("pronoun")),
+    conflict && remark("Your knowledge base has ", element("bdi", {}, conflict), " instead."),
+    rival &&
+      remark("The text rather says: ", ...tripleParts(rival), passageElement(rival.passages[0], rival.get("page"))),
+  ].filter(Boolean);
+}
+
+function gauge(label, title, value, text) {
+  const made = element("span", { className: "gauge", title }, element("small", {}, label), " ", text);
+  made.style.setProperty("--share", value ?? 0);
   return made;
 }
 
-function counted(n, noun) {
-  return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-}
-
-function tripleElement(fact) {
-  const parts = ["head", "relation", "tail"].flatMap((role) => {
-    const isNew = role !== "relation" && [role, "both"].includes(fact.newEntity);
-    return [
-      element("bdi", { className: role, title: fact[role].id }, fact[role].name),
-      isNew && element("small", { className: "new", title: "Not in your knowledge base" }, "new"),
-      " ",
-    ];
-  });
-  return element("h3", {}, ...parts);
-}
-
-// The stretch from `start` to `end`, cut wherever a span begins or ends, each part with the first span that holds it.
-function partsOf(start, end, spans) {
-  const inside = spans.flatMap((span) => span.slice(0, 2)).filter((edge) => start < edge && edge < end);
-  const edges = [...new Set([start, ...inside, end])].sort((a, b) => a - b);
-  const spanAt = (place) => spans.find((span) => span[0] <= place && place < span[1]);
-  return edges.slice(0, -1).map((from, index) => [from, edges[index + 1], spanAt(from)]);
-}
-
-function sentenceElement({ sentence, head, tail, words }) {
-  const letters = Array.from(sentence.text); // Offsets count code points, and a string's index does not.
-  const heaviest = Math.max(...words.map((word) => word[2]));
-  const shaded = ([start, end, word]) => {
-    const text = letters.slice(start, end).join("");
-    if (!word) return text;
-    const span = element("span", { className: "shaded", title: `weight ${word[2]}` }, text);
-    span.style.setProperty("--shade", (0.7 * word[2]) / heaviest);
-    return span;
-  };
-  const pieces = partsOf(0, letters.length, [head, tail]).flatMap(([start, end, name]) => {
-    const content = partsOf(start, end, words).map(shaded);
-    return name ? element("mark", { className: name === head ? "head" : "tail" }, ...content) : content;
-  });
-  return element("p", { dir: "auto" }, ...pieces);
-}
-
-function quotationElement(evidence, { withScore }) {
-  const source = element("bdi", {}, evidence.sentence.source);
-  const footer = element("footer", {}, source, withScore && ` · sentence score ${evidence.score.toFixed(3)}`);
-  return element("blockquote", {}, sentenceElement(evidence), footer);
-}
-
-function gaugeElement(label, value, text) {
-  const gauge = element("span", { className: "gauge" }, element("small", {}, label), " ", text);
-  gauge.style.setProperty("--share", value);
-  return gauge;
+function gaugesOf(fact) {
+  const [score, stated, probability] = [fact.get("score"), fact.get("stated"), probabilityOf(fact)];
+  if (score === null) return [];
+  const percent = (share) => `${Math.min(Math.max(Math.round(100 * share), 1), 99)}%`; // Neither is ever certain.
+  return [
+    gauge("score", "Orders the list. It is no probability.", score, score.toFixed(3)),
+    stated === null
+      ? tag("unchecked", "No checker has read this evidence.", "unchecked")
+      : gauge("stated", "How sure the checker is that the evidence states the fact.", stated, percent(stated)),
+    probability !== null &&
+      gauge("probability", "That it is true, from your verdicts.", probability, percent(probability)),
+  ].filter(Boolean);
 }
 
 // A button for each answer. `label` gives its content, and `onAnswer` is called with the answer.
-function answerButtons(label, onAnswer) {
-  return Object.entries(ANSWERS).map(([value, name]) =>
-    element("button", { type: "button", value, ariaLabel: name, onclick: () => onAnswer(value) }, ...label(name)),
-  );
+export function answerButtons(label, onAnswer) {
+  return Object.entries(ANSWERS).map(([value, name]) => {
+    // The second click of a double one would answer for a fact that nobody has read.
+    const onclick = (event) => event.detail > 1 || onAnswer(value);
+    return element("button", { type: "button", value, ariaLabel: name, onclick }, ...label(name));
+  });
 }
 
-function showVerdict(container, fact) {
+export function showAnswer(container, fact) {
   for (const button of container.querySelectorAll(".answers button")) {
     button.ariaPressed = String(button.value === verdictOf(fact));
   }
+}
+
+export function toggleVerdict(fact, answer) {
+  return judge(fact, verdictOf(fact) === answer ? "" : answer);
+}
+
+export function rowElement(fact, { tellsKnown }) {
+  const [best, ...others] = fact.passages.map((passage, at) => passageElement(passage, at ? null : fact.get("page")));
+  const heading = element(
+    "h3",
+    {},
+    ...tripleParts(fact),
+    isFresh(fact) && tag("new this run", "No earlier run listed this fact.", "fresh"),
+    tellsKnown && fact.isKnown && tag("known", "In your knowledge base, or accepted earlier."),
+  );
+  const more =
+    others.length && element("details", {}, element("summary", {}, counted(others.length, "more passage")), ...others);
+  const answers = answerButtons(
+    (name) => [name],
+    (answer) => toggleVerdict(fact, answer),
+  );
+  const row = element(
+    "li",
+    { tabIndex: -1, fact },
+    element("span", { className: "rank" }, fact.get("score") !== null && !fact.isKnown && thousands(fact.place + 1)),
+    element("div", {}, heading, best, more, ...remarksOn(fact), element("p", { className: "outcome" })),
+    element(
+      "div",
+      { className: "aside" },
+      element("div", { className: "figures" }),
+      isLive && element("div", { className: "answers" }, ...answers),
+      isLive && linkButton("Correct it…", () => correct(fact)),
+    ),
+  );
+  showVerdict(row);
+  showFigures(row);
+  return row;
+}
+
+export function showFigures(row) {
+  row.querySelector(".figures").replaceChildren(...gaugesOf(row.fact));
+}
+
+export function showVerdict(row) {
+  const [verdict, correction] = [verdictOf(row.fact), correctionOf(row.fact)];
+  if (row.className === verdict && row.correction === correction) return;
+  Object.assign(row, { className: verdict, correction });
+  showAnswer(row, row.fact);
+  const outcome = correction
+    ? ["Corrected to: ", ...tripleParts(looseFact(correction))]
+    : [!isLive && OUTCOMES[verdict]];
+  row.querySelector(".outcome").replaceChildren(...outcome.filter(Boolean));
 }

@@ -1,40 +1,46 @@
-// The tabs, the keyboard and the save button.
+// The keyboard, and starting the page.
 
-const sections = [...document.querySelectorAll("main > section")];
-const sectionOf = (id) => sections.find((section) => section.id === id);
-const currentSection = () => sectionOf(location.hash.slice(1)) ?? sections[0];
+import { deckView } from "./deck.js";
+import { download } from "./downloads.js";
+import { showEstimate } from "./estimate.js";
+import { doubts, facts, payload } from "./facts.js";
+import { currentView, startNavigation, views } from "./navigation.js";
+import { prepareSearch } from "./search.js";
+import { isLive } from "./server.js";
+import { followVerdicts, undo, verdictListeners } from "./verdicts.js";
+import { readingViews } from "./views.js";
 
-const keyHandlers = {
-  facts: facts.length > 0 ? mountList(sectionOf("facts"), facts, "fact", (score, bound) => score >= bound) : null,
-  review: facts.length > 0 ? mountDeck(sectionOf("review"), drawnFacts) : null,
-  doubts: mountList(sectionOf("doubts"), doubts, "known fact", (score, bound) => score <= bound),
-  audit: mountDeck(sectionOf("audit"), drawnDoubts),
-};
+const KEYS_TO_HOLD = ["j", "k", "tab", "arrowleft", "arrowright", "arrowup", "arrowdown", "pageup", "pagedown"];
 
-function showSection() {
-  const current = currentSection();
-  for (const section of sections) section.hidden = section !== current;
-  for (const tab of document.querySelectorAll("nav a")) {
-    tab.ariaCurrent = tab.hash === `#${current.dataset.tab ?? current.id}` ? "page" : null;
-  }
-  scrollTo(0, 0);
+async function undoLast() {
+  const key = await undo();
+  if (key) currentView().onUndo?.(key);
 }
 
-function showSaveButton() {
-  const n = judgedFacts().length;
-  Object.assign(document.querySelector("nav .save"), { hidden: !n, textContent: `Save ${counted(n, "verdict")}` });
-}
-
-addEventListener("keydown", (event) => {
+function onKeyDown(event) {
   const key = event.key.toLowerCase();
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
+  const isEntry = event.target.matches("input, select");
   // A key that is held down must not answer for facts that nobody has read.
-  if (event.repeat && (key === "s" || answerFor(key))) return;
-  if (key === "s") saveSheet();
-  else if (keyHandlers[currentSection().id]?.(key)) event.preventDefault();
-});
-addEventListener("hashchange", showSection);
-for (const button of document.querySelectorAll(".save")) button.onclick = saveSheet;
-verdictListeners.push(showSaveButton);
-showSaveButton();
-showSection();
+  const isHeld = event.repeat && !KEYS_TO_HOLD.includes(key);
+  if (isHeld && event.target.matches("button")) event.preventDefault();
+  if (isHeld || isEntry || event.altKey || event.target.closest("dialog")) return;
+  if (isLive && key === "z") undoLast();
+  else if (!event.ctrlKey && !event.metaKey && currentView().onKey?.(key)) event.preventDefault();
+}
+
+Object.assign(views, readingViews());
+if (isLive) {
+  const drawnFrom = (all, places) => places.map((place) => all[place]);
+  views.review = deckView("review", drawnFrom(facts, payload.drawn.facts));
+  views.audit = deckView("audit", drawnFrom(doubts, payload.drawn.doubts));
+  document.getElementById("undo").onclick = (event) => event.detail > 1 || undoLast();
+  document.querySelector("#newer button").onclick = () => location.reload();
+  for (const button of document.querySelectorAll("[data-filled]")) {
+    button.onclick = () => download(button.dataset.filled, "filled");
+  }
+  await Promise.all([followVerdicts(), showEstimate()]);
+  verdictListeners.push(showEstimate);
+}
+await startNavigation();
+addEventListener("keydown", onKeyDown);
+setTimeout(prepareSearch, 100);

@@ -1,0 +1,89 @@
+"""What a run found, as its folder has it."""
+
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from factsift.core.errors import InputError
+from factsift.core.output.ownership import CHECKSUMS, reading, written_by_factsift
+from factsift.core.output.staging import recover
+from factsift.core.records import Dataset
+from factsift.dataset.store import is_dataset, load_dataset
+from factsift.reviewing.keys import keys_of
+from factsift.reviewing.metrics import RunMetrics
+from factsift.reviewing.sampling import name_of_run
+
+
+@dataclass(frozen=True)
+class Results:
+    facts: pl.DataFrame = field(repr=False)
+    doubts: pl.DataFrame = field(repr=False)
+    metrics: RunMetrics = field(repr=False)
+    folder: Path | None = None
+
+    @property
+    def name(self) -> str:
+        return self.metrics["review"]["run"]
+
+    @cached_property
+    def fact_keys(self) -> pl.Series:
+        return keys_of(self.facts)
+
+    @cached_property
+    def doubt_keys(self) -> pl.Series:
+        return keys_of(self.doubts)
+
+    @cached_property
+    def dataset(self) -> Dataset | None:
+        """None in a copy of the run that lacks it."""
+        has_one = self.folder is not None and is_dataset(self.folder / "dataset")
+        return load_dataset(self.folder / "dataset") if self.folder and has_one else None
+
+
+def read_results(folder: Path) -> Results:
+    """The draw refers to the order of the facts and the doubts, so the files must be as written."""
+    facts, doubts, metrics = files = [
+        folder / name for name in ("facts.jsonl", "doubts.jsonl", "metrics.json")
+    ]
+    recover(folder)
+    for file in files:
+        _require_as_written(file)
+    with reading(metrics):
+        figures = json.loads(metrics.read_bytes())
+    known, review = _read_facts(doubts), figures["review"]
+    new = _read_facts(facts) if facts.stat().st_size else _no_facts(folder / "facts.csv", known)
+    # factsift's own files need not belong together: `extract` may have written one, or an earlier run.
+    if name_of_run(new, known, review["facts"] + review["doubts"]) != review["run"]:
+        problem = "facts.jsonl, doubts.jsonl and metrics.json do not come from one run"
+        raise InputError(problem, "Restore the one that was replaced, or run again", source=folder)
+    return Results(new, known, figures, folder)
+
+
+def _require_as_written(file: Path) -> None:
+    with reading(file):
+        try:
+            file.stat()  # `is_file` would hide that the folder is unreadable
+        except FileNotFoundError, NotADirectoryError:
+            problem = f"this is not the folder of a run: it has no {file.name}"
+            raise InputError(problem, "Name the --out folder of `factsift run`", source=file.parent) from None
+    if not written_by_factsift(file):
+        fix = f"Restore it, with the run's {CHECKSUMS} beside it, or run again"
+        raise InputError("this is not the file that the run wrote", fix, source=file)
+
+
+def _read_facts(path: Path) -> pl.DataFrame:
+    with reading(path):
+        content = path.read_bytes()
+    # As bytes, since polars would take a path with brackets in it for a pattern.
+    facts = pl.read_ndjson(content, infer_schema_length=None)
+    return facts.with_columns(pl.col("^(score|stated)$").cast(pl.Float32))
+
+
+def _no_facts(table: Path, doubts: pl.DataFrame) -> pl.DataFrame:
+    """Empty JSON lines have no columns, but the empty CSV file beside them has."""
+    with reading(table):
+        names = pl.read_csv(table.read_bytes()).columns if table.is_file() else doubts.columns
+    return pl.DataFrame(schema={name: doubts.schema.get(name, pl.String) for name in names})
