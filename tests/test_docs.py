@@ -71,6 +71,6 @@ def test_every_link_leads_somewhere(page):
 
 
 def test_every_setting_and_shipped_config_is_documented():
-    text = PAGES["settings.md"].read_text() + PAGES["linear-systems.md"].read_text()
+    text = PAGES["settings.md"].read_text()
     names = [field.name for kind in (Settings, LinearSettings) for field in fields(kind)]
     assert [name for name in [*names, *shipped_configs()] if f"`{name}`" not in text] == []

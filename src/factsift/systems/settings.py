@@ -1,4 +1,4 @@
-"""The settings of the systems. `docs/settings.md` and `docs/linear-systems.md` explain each."""
+"""The settings of the systems. `docs/settings.md` explains each."""
 
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Literal
