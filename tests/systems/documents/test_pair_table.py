@@ -11,7 +11,7 @@ from factsift.core.tally import Tally
 from factsift.core.work.scratch import Scratch
 from factsift.dataset.sources import align_sources
 from factsift.systems.documents import sample, training
-from factsift.systems.documents.blending import blend
+from factsift.systems.documents.blending import DEFAULT_WEIGHTS, blend, fit_weights
 from factsift.systems.documents.chunks import ChunkCutter
 from factsift.systems.documents.network import PairTable
 from factsift.systems.documents.packing import TablePacker
@@ -99,8 +99,18 @@ def test_the_best_distant_pairs_and_the_known_ones_are_kept():
     kept.add(np.array([[0, 4], [0, 2], [0, 5]]), np.array([[0.9], [0.8], [0.3]]), np.zeros(3, bool))
     assert kept.mentions.tolist() == [[0, 4], [0, 5], [0, 3]]
     assert joined_keys(*entities[kept.mentions[kept.starts]].T).tolist() == [1, 3]
+    assert kept.floor == 0.8
     assert tally.dropped == {"distant pairs beyond the limit": 1}
 
 
-def test_a_pair_in_no_window_keeps_its_score():
-    np.testing.assert_allclose(blend(np.array([0.9, -1]), np.array([0.1, 0.1]), 0.5), [0.3, 0.1])
+def test_a_blend_by_hand():
+    found = blend(DEFAULT_WEIGHTS, np.array([0.9, -1, 0.8, 0]), np.array([0.5, 0.1, -1, -1]))
+    np.testing.assert_allclose(found, [0.75, 0.1, 0.8, 0], rtol=1e-6)
+
+
+def test_the_blend_finds_the_weights_that_made_the_facts():
+    rng, weights = np.random.default_rng(0), [0.2, 0.9, 0.5, 0.6, -1.0, 1.2, 0.3]
+    table, sentences = 1 / (1 + np.exp(rng.normal(0, 4, (2, 60_000))))
+    table[::3], sentences[1::3] = -1, -1
+    is_known = rng.random(len(table)) < 0.7 * blend(weights, table, sentences)
+    np.testing.assert_allclose(fit_weights(table, sentences, is_known), weights, atol=0.15)

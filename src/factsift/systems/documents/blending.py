@@ -1,61 +1,50 @@
-"""One score from the two stages, weighted as the known facts rank best."""
-
-from dataclasses import replace
-from itertools import product
+"""One score from the two stages: a small logistic regression on the known facts."""
 
 import numpy as np
+from scipy.special import expit, logit
+lazy from scipy.optimize import minimize
 
-from factsift.core.arrays import Array, joined_keys
-from factsift.core.records import Dataset
-from factsift.evaluation.known_facts import rank_known_facts
-from factsift.systems.documents.chunks import find_keys
-from factsift.systems.documents.scoring import TableScores
-from factsift.systems.documents.stage import DocumentStage
+from factsift.core.arrays import Array
 
-SHARES, DISTANT_FACTORS = (0.0, 0.25, 0.5, 0.75, 1.0), (1.0, 0.5, 0.25, 0.1)
-_JUDGED_SCORES = 4_000_000  # at most, from evenly spaced pairs
-_RIVALS_FOR_EACH = 10  # known fact, by each stage. The rest would change the figure little, and take long
+DEFAULT_WEIGHTS = 0.5, 0.5, 0.0, 1.0, 0.0, 1.0, 0.0
+"""Slopes for the log-odds, then an offset: of a pair with both scores, only a table's, or only a bag's."""
 
+LEAST_KNOWN_SHARE = 0.5
+"""The share of stated facts that are known is fitted too. Below this, a wrong fit would inflate scores."""
 
-def blend(table: Array, sentences: Array, share: float) -> Array:
-    """A pair that is in no window keeps its sentences' score."""
-    return np.where(table < 0, sentences, abs(table) ** share * sentences ** (1 - share))
+_IS_SLOPE, _LEAST_SLOPE, _PULL = (True, True, False, True, False, True, False), 0.05, 5.0
+_EDGE = 1e-6
 
 
-def discount(scores: Array, factor: float) -> Array:
-    """The odds times `factor`."""
-    return factor * scores / (1 - (1 - factor) * scores)
+def blend(weights: list[float], table: Array, sentences: Array) -> Array:
+    """Either score is -1 where there is none. A 0 stays 0."""
+    w = np.array(weights, np.float32)
+    first, second = _log_odds(table), _log_odds(sentences)
+    alone = np.where(sentences < 0, w[3] * first + w[4], w[5] * second + w[6])
+    odds = np.where((table < 0) | (sentences < 0), alone, w[0] * first + w[1] * second + w[2])
+    return expit(odds) * (np.maximum(table, sentences) > 0)
 
 
-def choose_weights(
-    stage: DocumentStage, dataset: Dataset, sentences: Array, found: TableScores
-) -> DocumentStage:
-    """The stage with the `share` and `distant_factor` that give the best AUC. `sentences` has no NA."""
-    assert dataset.windows is not None
-    stride = (sentences.size + found.distant.size) // _JUDGED_SCORES + 1
-    table = np.concatenate([found.bags[::stride], found.best_distant()[::stride]])
-    own = np.zeros_like(table)
-    own[: len(sentences[::stride])] = sentences[::stride]
-    keys = np.append(
-        joined_keys(dataset.pairs.head[::stride], dataset.pairs.tail[::stride]),
-        joined_keys(*dataset.windows.mentions.entity[found.mentions[found.starts[::stride]]].T),
-    )
-    order, facts, is_fact = np.argsort(keys), dataset.facts, np.zeros(table.shape, bool)
-    located, places = find_keys(keys[order], joined_keys(facts[:, 0], facts[:, 2]))
-    is_fact[order[places], facts[located, 1] - 1] = True
-    if not is_fact.any():
-        return stage
-    n_best = min(_RIVALS_FOR_EACH * is_fact.sum(), table.size)
-    is_judged = is_fact.copy()
-    for scores in table, own:
-        is_judged |= (scores > 0) & (scores >= np.partition(scores, -n_best, axis=None)[-n_best])
-    is_distant = np.nonzero(is_judged)[0] >= len(sentences[::stride])
-    table, own, hits = table[is_judged], own[is_judged], np.flatnonzero(is_fact[is_judged])
-    known = np.column_stack([hits, np.zeros_like(hits)])
+def fit_weights(table: Array, sentences: Array, is_known: Array) -> list[float]:
+    """For flat arrays. A fact is known with the chance `share * blend`, so a good new one costs little."""
+    first, second = _log_odds(table), _log_odds(sentences)
+    is_both, is_distant, is_alone = (table >= 0) & (sentences >= 0), sentences < 0, table < 0
+    columns = first * is_both, second * is_both, is_both, first * is_distant, is_distant, second * is_alone
+    features = np.column_stack([*columns, is_alone]).astype(float)
 
-    def auc(weights: tuple[float, float]) -> float:
-        scores = np.where(is_distant, discount(table, weights[1]), blend(table, own, weights[0]))
-        return rank_known_facts(scores[:, None], known).auc
+    def loss(values: Array) -> tuple[float, Array]:
+        share, away = values[-1], values[:-1] - DEFAULT_WEIGHTS
+        stated = expit(features @ values[:-1]).clip(_EDGE**2, 1)
+        chance = np.where(is_known, share * stated, 1 - share * stated)
+        slope = np.where(is_known, -1, 1) * stated / chance
+        gradient = np.append(features.T @ (slope * share * (1 - stated)) + _PULL * away, slope.sum())
+        return _PULL * away @ away / 2 - np.log(chance).sum(), gradient
 
-    share, factor = max(product(SHARES, DISTANT_FACTORS), key=auc)
-    return replace(stage, share=share, distant_factor=factor)
+    bounds = [(_LEAST_SLOPE if is_slope else None, None) for is_slope in _IS_SLOPE]
+    start = np.append(DEFAULT_WEIGHTS, 0.75)
+    best = minimize(loss, start, jac=True, bounds=[*bounds, (LEAST_KNOWN_SHARE, 0.99)]).x
+    return best[:-1].round(3).tolist()
+
+
+def _log_odds(scores: Array) -> Array:
+    return logit(scores.clip(_EDGE, 1 - _EDGE))

@@ -1,23 +1,26 @@
 """The document stage as `run` and `extract` use it: bags and scores in, and more of both out."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from factsift.core.arrays import Array, blocks, offsets_of, owners_of, run_starts
+from factsift.core.arrays import Array, blocks, joined_keys, offsets_of, owners_of, run_starts
 from factsift.core.records import Dataset, Scores
 from factsift.core.work.job import Job
 from factsift.core.work.scratch import Scratch
 from factsift.dataset.distant import context_of, with_distant_pairs
-from factsift.systems.documents.blending import blend, choose_weights, discount
-from factsift.systems.documents.chunks import ChunkCutter
+from factsift.systems.documents.blending import blend, fit_weights
+from factsift.systems.documents.chunks import ChunkCutter, find_keys
 from factsift.systems.documents.sample import training_windows
 from factsift.systems.documents.scoring import TableScores, score_windows
-from factsift.systems.documents.stage import DocumentStage, readers_of
+from factsift.systems.documents.stage import LOWEST, DocumentStage, readers_of
 from factsift.systems.documents.training import train_tables
 from factsift.systems.training.folds import FoldScorer
 from factsift.systems.training.recipe import Recipe
 
 _LESS_WITH_CONTEXT = np.float32(0.99)  # so that the fewest sentences come first
 _PAIRS_AT_ONCE = 1 << 14
+_FITTED_SCORES = 6_000_000  # at most, from evenly spaced pairs
 
 
 def learn_documents(
@@ -32,7 +35,7 @@ def learn_documents(
     dataset.tally.drop("windows that training did not sample", len(dataset.windows) - len(chosen))
     stage = train_tables(recipe, readers_of(scorer.scorers), cutter.cut(chosen), job)
     found = score_windows(stage, dataset, cutter, job)
-    stage = choose_weights(stage, dataset, scores.pairs[:, 1:], found)
+    stage = replace(stage, blend=fit_weights(*_examples(dataset, scores.pairs[:, 1:], found)))
     return stage, *_extended(stage, dataset, scores, found, job.scratch)
 
 
@@ -46,6 +49,24 @@ def read_documents(
     return _extended(stage, dataset, scores, found, job.scratch)
 
 
+def _examples(dataset: Dataset, bag_scores: Array, found: TableScores) -> tuple[Array, Array, Array]:
+    """For the facts that either stage thinks possible: both scores, and whether the fact is known."""
+    assert dataset.windows is not None
+    distant = found.best_distant()
+    some = slice(None, None, (bag_scores.size + distant.size) // _FITTED_SCORES + 1)
+    table = np.concatenate([found.bags[some], distant[some]])
+    sentences = np.concatenate([bag_scores[some], np.full_like(distant[some], -1)])
+    keys = np.append(
+        joined_keys(dataset.pairs.head[some], dataset.pairs.tail[some]),
+        joined_keys(*dataset.windows.mentions.entity[found.mentions[found.starts[some]]].T),
+    )
+    order, facts, is_known = np.argsort(keys), dataset.facts, np.zeros(table.shape, bool)
+    located, places = find_keys(keys[order], joined_keys(facts[:, 0], facts[:, 2]))
+    is_known[order[places], facts[located, 1] - 1] = True
+    is_possible = (table >= LOWEST) | (sentences >= LOWEST)
+    return table[is_possible], sentences[is_possible], is_known[is_possible]
+
+
 def _extended(
     stage: DocumentStage, dataset: Dataset, scores: Scores, found: TableScores, scratch: Scratch
 ) -> tuple[Dataset, Scores]:
@@ -54,8 +75,10 @@ def _extended(
     dataset.tally.count("promising distant pairs", len(found.starts))
     pairs = scratch.spool(np.float32, scores.pairs.shape[1])
     for block in blocks(len(scores.pairs), _PAIRS_AT_ONCE):
-        pairs.add(_with_na(blend(found.bags[block], scores.pairs[block, 1:], stage.share)))
-    pairs.add(_with_na(discount(found.best_distant(), stage.distant_factor)))
+        pairs.add(_with_na(blend(stage.blend, found.bags[block], scores.pairs[block, 1:])))
+    distant = found.best_distant()
+    for block in blocks(len(distant), _PAIRS_AT_ONCE):
+        pairs.add(_with_na(blend(stage.blend, distant[block], np.full_like(distant[block], -1))))
 
     # A row for each window of a pair, and for the best window another with context.
     n_rows = np.ones(len(found.mentions), np.int64)

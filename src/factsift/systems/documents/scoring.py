@@ -14,7 +14,7 @@ from factsift.core.work.fingerprints import fingerprint
 from factsift.core.work.job import Job, Task
 from factsift.core.work.result_cache import from_bytes, to_bytes
 from factsift.systems.documents.chunks import ChunkCutter, WindowChunk
-from factsift.systems.documents.stage import DocumentStage
+from factsift.systems.documents.stage import LOWEST, DocumentStage
 
 CHUNK, CHUNK_SCORES = 20_000, 1_000_000
 """The most sentences, and sentences times relations. The chunks are the same for any workers."""
@@ -33,9 +33,12 @@ class TableScores:
     mentions: Array  # (n_distant, 2): the closest of the head and of the tail
     distant: Array  # (n_distant, n)
     starts: Array  # (n_distant_pairs,): where each pair begins in those two
+    floor: float  # every distant pair that reaches it is here, and below it only those with a known fact
 
     def best_distant(self) -> Array:
-        return np.maximum.reduceat(self.distant, self.starts)
+        """Nothing counts below the floor, where a known fact would have no rivals."""
+        best = np.maximum.reduceat(self.distant, self.starts)
+        return best * (best >= self.floor)
 
 
 def score_windows(stage: DocumentStage, dataset: Dataset, cutter: ChunkCutter, job: Job) -> TableScores:
@@ -60,7 +63,7 @@ def score_windows(stage: DocumentStage, dataset: Dataset, cutter: ChunkCutter, j
             found = from_bytes(serialized)[0]
             bags[found["bags"]] = np.maximum(bags[found["bags"]], found["best"])
             kept.add(found["mentions"], found["distant"], found["known"])
-    return TableScores(bags, kept.mentions, kept.scores, kept.starts)
+    return TableScores(bags, kept.mentions, kept.scores, kept.starts, kept.floor)
 
 
 def score_chunk(stage: DocumentStage, chunk: WindowChunk) -> bytes:
@@ -75,7 +78,7 @@ class BestPairs:
     def __init__(self, entities: Array, n_relations: int, limit: int, tally: Tally) -> None:
         self._entities, self._limit, self._tally = entities, limit, tally
         self.mentions, self.scores = np.empty((0, 2), np.int64), np.empty((0, n_relations), np.float32)
-        self.starts, self._is_known = np.empty(0, np.int64), np.empty(0, bool)
+        self.starts, self._is_known, self.floor = np.empty(0, np.int64), np.empty(0, bool), LOWEST
 
     def add(self, mentions: Array, scores: Array, is_known: Array) -> None:
         mentions, scores = np.concatenate([self.mentions, mentions]), np.concatenate([self.scores, scores])
@@ -87,6 +90,7 @@ class BestPairs:
         rivals = np.flatnonzero(~is_known[firsts])
         dropped = rivals[np.argsort(-best[firsts[rivals]], kind="stable")[self._limit :]]
         self._tally.drop("distant pairs beyond the limit", len(dropped))
+        self.floor = float(best[firsts[dropped]].max(initial=self.floor))
         n_kept = sizes.clip(max=_WINDOWS_A_PAIR)
         n_kept[dropped] = 0
         order = order[ranges(starts, n_kept)[0]]

@@ -25,7 +25,7 @@ LOWEST = 0.005
 
 @dataclass(frozen=True)
 class DocumentStage:
-    """Table `k` never saw a pair of fold `k % n_folds`, and the pair's score is the mean of such tables.
+    """Table `k` scores the pairs of fold `k`, whose labels it never saw.
 
     It reads words as the sentence stage's network for that fold does, so it has no word table of its own.
     """
@@ -33,24 +33,22 @@ class DocumentStage:
     tables: list[PairTable]
     readers: list[Network]  # one for each fold
     types: list[str]  # of entities
-    share: float = 1.0  # a pair with a bag scores `table ** share * sentences ** (1 - share)`
-    distant_factor: float = 1.0  # and another has the table's odds times this
+    blend: list[float]  # the weights that join its scores with the sentence stage's
 
     def state(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        description = {name: getattr(self, name) for name in ("types", "share", "distant_factor")}
         weights = torch.nn.ModuleList(self.tables).state_dict()
         arrays = {name: weight.cpu().numpy() for name, weight in weights.items()}
-        return description | {"n_tables": len(self.tables)}, arrays
+        return {"types": self.types, "blend": self.blend}, arrays
 
     @classmethod
     def from_state(
         cls, description: dict[str, Any], arrays: dict[str, Array], scorers: list[StorableScorer]
     ) -> DocumentStage:
         readers, types = readers_of(scorers), description["types"]
-        tables = [new_table(readers[0], types, 0).eval() for _ in range(description["n_tables"])]
+        tables = [new_table(readers[0], types, 0).eval() for _ in readers]
         weights = {name: torch.from_numpy(array) for name, array in arrays.items()}
         torch.nn.ModuleList(tables).load_state_dict(weights)
-        return cls(tables, readers, types, float(description["share"]), float(description["distant_factor"]))
+        return cls(tables, readers, types, list(map(float, description["blend"])))
 
     def score(self, chunk: WindowChunk) -> dict[str, Array]:
         """In the dataset's numbers, without NA: each bag's best scores in any window, and the promising
@@ -78,11 +76,10 @@ class DocumentStage:
     @torch.inference_mode()
     def _score_cells(self, batch: TableBatch, vectors: list[Tensor]) -> Array:
         scores = np.zeros((batch.is_pair.size, self.tables[0].output.out_features), np.float32)
-        for number, table in enumerate(self.tables):
-            fold = number % len(self.readers)
+        for fold, table in enumerate(self.tables):
             cells = np.flatnonzero(batch.folds == fold)
-            scores[cells] += table(batch, vectors[fold], cells).sigmoid().cpu().numpy()
-        return scores / np.float32(len(self.tables) // len(self.readers))
+            scores[cells] = table(batch, vectors[fold], cells).sigmoid().cpu().numpy()
+        return scores
 
 
 def readers_of(scorers: list[StorableScorer]) -> list[Network]:

@@ -15,6 +15,7 @@ from factsift.core.errors import TrainingError
 from factsift.core.progress import step
 from factsift.core.threads import n_threads, parallel_tasks, stop_if_cancelled
 from factsift.core.work.job import Job
+from factsift.systems.documents.blending import DEFAULT_WEIGHTS
 from factsift.systems.documents.chunks import WindowChunk
 from factsift.systems.documents.network import Noise, PairTable
 from factsift.systems.documents.optimizer import TableOptimizer
@@ -50,11 +51,9 @@ def train_tables(recipe: Recipe, readers: list[Network], chunk: WindowChunk, job
     inputs = chunk, *(each.cpu().numpy() for each in vectors)
     folder = job.checkpoints(str(device), recipe.seed, n_tables, n_epochs, *inputs)
 
-    def start(number: int) -> Iterator[None]:
-        fold, path = number % len(readers), folder and folder / f"table {number}.safetensors"
-        return train_table(
-            tables[number], batches, vectors[fold], fold, [recipe.seed, number], n_epochs, path, advance
-        )
+    def start(fold: int) -> Iterator[None]:
+        path, seed = folder and folder / f"table {fold}.safetensors", [recipe.seed, fold]
+        return train_table(tables[fold], batches, vectors[fold], fold, seed, n_epochs, path, advance)
 
     with step("Training on documents", n_tables * n_epochs * len(batches)) as advance:
         # Under `torchrun` every process trains them all, and they must reach each checkpoint in one order.
@@ -62,7 +61,7 @@ def train_tables(recipe: Recipe, readers: list[Network], chunk: WindowChunk, job
         # They take turns by the epoch, so that three tables keep two cores busy.
         for wave in batched([*map(start, range(n_tables))] * (n_epochs + 1), width, strict=False):
             parallel_tasks(lambda training: next(training, None), wave)
-    return DocumentStage(tables, readers, types)
+    return DocumentStage(tables, readers, types, list(DEFAULT_WEIGHTS))
 
 
 def train_table(
