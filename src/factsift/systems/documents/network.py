@@ -24,13 +24,13 @@ class Noise:
 
     def __init__(self, rng: np.random.Generator) -> None:
         self._rng = rng
-        self._masks: dict[tuple[float, torch.dtype], Tensor] = {}
+        self._masks: dict[float, Tensor] = {}
 
     def __call__(self, values: Tensor, share: float) -> Tensor:
-        mask, size = self._masks.get((share, values.dtype)), values.numel()
+        mask, size = self._masks.get(share), values.numel()
         if mask is None or len(mask) < 2 * size:
             drawn = self._rng.random(max(self._LENGTH, 2 * size), np.float32) >= share
-            mask = self._masks[share, values.dtype] = torch.from_numpy(drawn).to(values) / (1 - share)
+            mask = self._masks[share] = torch.from_numpy(drawn).to(values) / (1 - share)
         start = int(self._rng.integers(len(mask) - size))
         return values * mask[start : start + size].view(values.shape)
 
@@ -93,7 +93,7 @@ class PairTable(nn.Module):
         for layer in self.layers:
             table = table + drop(layer(table, is_pair), _CELL_DROPOUT)
         chosen = _rounded_up(table.view(-1, WIDTH).index_select(0, on_device(cells)))
-        return self.output(drop(chosen, _CELL_DROPOUT))[: len(cells)].float()
+        return self.output(drop(chosen, _CELL_DROPOUT))[: len(cells)]
 
     def hidden_matrices(self) -> list[Tensor]:
         outer = self.tags, self.output

@@ -22,7 +22,7 @@ from factsift.systems.documents.optimizer import TableOptimizer
 from factsift.systems.documents.packing import TableBatch, TablePacker
 from factsift.systems.documents.stage import DocumentStage, new_table, word_vectors
 from factsift.systems.networks.network import Network
-from factsift.systems.networks.tensors import has_bfloat16, to_device_of
+from factsift.systems.networks.tensors import to_device_of
 from factsift.systems.training.checkpoints import Checkpoint
 from factsift.systems.training.recipe import Recipe
 
@@ -91,8 +91,7 @@ def train_table(
         for number, chosen in enumerate(rng.permutation(len(batches)), 1):
             batch, done = batches[chosen], (epoch + (number - 0.5) / len(batches)) / n_epochs
             cells, facts = _taught(batch, fold)
-            with torch.autocast(vectors.device.type, torch.bfloat16, enabled=has_bfloat16(vectors.device)):
-                logits = table(batch, vectors, cells, noise)
+            logits = table(batch, vectors, cells, noise)
             gradient = loss_gradient(logits.detach(), to_device_of(facts, logits))
             # Given the gradient, `backward` would import sympy.
             ((logits * gradient).sum() / _BATCH_CELLS).backward()
