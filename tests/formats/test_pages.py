@@ -205,7 +205,7 @@ def test_a_bad_file_gets_its_cause(read, name, content, message):
     ("caps", "page"),
     [
         ({"MAX_MEMORY": 100_000_000}, "".join(f"<p><b id={n}>Ada</p>" for n in range(2_000))),
-        ({"FREE_SECONDS": 0.2, "SECONDS_A_MEGABYTE": 0}, "<div>" * 500_000),
+        ({"FREE_SECONDS": 0.01}, "<div>" * 50_000),
     ],
     ids=["memory", "time"],
 )

@@ -9,6 +9,7 @@ from factsift.core.errors import FactsiftWarning
 from factsift.core.tally import Tally
 from factsift.formats.tables.number_formats import shown_by
 from factsift.formats.writing import write_facts, write_table
+from factsift.kb.headers import header_of_facts
 from factsift.kb.knowledge_base import read_knowledge_base
 
 ADA, BO = ("Ada Quill", "born_in", "Lowmere"), ("Bo Rusk", "born_in", "Ashby")
@@ -106,6 +107,13 @@ def test_a_column_of_aliases(read, cell):
         ["Ada Quill", "Bo"],
         [(0, "Ada"), (0, "Quill, A.")],
     )
+
+
+def test_aliases_beside_names_that_are_the_ids(read):
+    rows = [("name", "Also known as", "born_in"), ("Ada Quill", "Ada; Nightjar", "Lowmere"), ("Bo", "", "")]
+    wide = read_knowledge_base(rows, header=header_of_facts(None, "name"), tally=Tally())
+    for kb in wide, read([ADA], names=[row[:2] for row in rows]):
+        assert (named(kb), kb.entities.aliases) == ([ADA], [(0, "Ada"), (0, "Nightjar")])
 
 
 def test_commas_among_aliases_get_a_warning(read):

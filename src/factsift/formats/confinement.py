@@ -18,18 +18,23 @@ from typing import Any
 from factsift.core.errors import InputError
 
 MAX_MEMORY = 2 << 30
-FREE_SECONDS, SECONDS_A_MEGABYTE = 10.0, 10.0
-"""Of processor time. Real files take a tenth of that."""
+FREE_SECONDS = 10.0
+"""Of processor time, for any file."""
 
 
 class ParseError(Exception):
     """What a confined parser raises, with the problem and the fix as its arguments."""
 
 
-def confined[Result](parse: Callable[..., Result], content: bytes | str, *more: Any, path: Path) -> Result:
-    """`parse(content, *more)`. What goes wrong becomes an `InputError` about `path`."""
-    seconds = FREE_SECONDS + SECONDS_A_MEGABYTE * len(content) / 1e6
-    answer = _parser.ask((parse, (content, *more), seconds, MAX_MEMORY))
+def confined[Content: (bytes, str), Result](
+    parse: Callable[[Content], Result], content: Content, path: Path, *, seconds_a_megabyte: float = 10
+) -> Result:
+    """`parse(content)`. What goes wrong becomes an `InputError` about `path`.
+
+    Real files should take a fifth of the time that they are allowed, or less.
+    """
+    seconds = FREE_SECONDS + seconds_a_megabyte * len(content) / 1e6
+    answer = _parser.ask((parse, content, seconds, MAX_MEMORY))
     if answer is None:
         problem = (
             f"reading it takes more than {MAX_MEMORY / 2**30:g} GB of memory or {seconds:.0f} seconds, "
@@ -86,9 +91,9 @@ def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the caller deals with Ctrl-C
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         try:
-            parse, arguments, seconds, n_bytes = pickle.load(sys.stdin.buffer)
+            parse, content, seconds, n_bytes = pickle.load(sys.stdin.buffer)
             _cap(seconds, n_bytes)
-            answer = parse(*arguments)
+            answer = parse(content)
         except MemoryError:
             return
         except Exception as error:

@@ -48,7 +48,7 @@ def _unquoted(frame: pl.DataFrame) -> pl.DataFrame:
     """Neo4j's browser puts every text in quotes, within those of CSV, and writes null for none."""
     first_two = frame.select(_CELLS).get_columns()[:2]
     filled = (column.filter(~column.is_in(["", "null"])) for column in first_two)
-    if not any(len(column) and column.str.contains(_QUOTED).all() for column in filled):
+    if not any(2 * column.str.contains(_QUOTED).sum() > len(column) for column in filled):
         return frame
     bare = _CELLS.replace("null", "").str.replace(_QUOTED, "$1")
     return frame.with_columns(bare.str.replace_all('\\"', '"', literal=True))

@@ -28,41 +28,58 @@ def has_own_header(sheet: Sheet, own: Header) -> bool:
     return not (own.is_wide and is_list)
 
 
-def fact_tables(sheets: list[Sheet], own: Header, tally: Tally) -> list[Table]:
-    """Sheets that lack the user's `own` titles may have the usual ones."""
-    tables, rest = [], []
+def fact_tables(sheets: list[Sheet], own: Header, tally: Tally) -> tuple[list[Table], list[Table]]:
+    """The facts, and the names beside them. Sheets that lack the user's `own` titles may have the usual."""
+    tables, names, rest = [], [], []
     for sheet in sheets:
         if has_own_header(sheet, own):
             tables.append(table_of(sheet, own))
             if own.is_wide:
                 _warn_of_empty_columns(sheet, own, tables[-1])
+                tables[-1], aliases = _split_off_aliases(tables[-1])
+                names.append(aliases)
         elif row := sheet.row_of(FACTS):
             require_sure_titles(row, sheet.origin)
             table = table_of(sheet, FACTS)
-            tables.append(replace(table, frame=table.frame.remove(head="")) if _is_apoc(sheet) else table)
+            if _is_apoc(sheet):
+                table = replace(table, frame=table.frame.remove(head=""))
+                names += [_nodes_in(sheet)] if sheet.row_of(NAMES) else []
+            tables.append(table)
         elif not sheet.row_of(NAMES):
             rest.append(sheet)
     pairs = [sheet for sheet in rest if _may_be_a_relation(sheet)]
-    if titled := [sheet for sheet in pairs if sheet.row_of(PAIRS) or (len(pairs) > 1 and not tables)]:
+    # With no known titles, only a workbook that has nothing wider is sure to be of this kind.
+    is_sure = (
+        len(pairs) > 1 and not tables and all(_width(sheet) <= 2 or sheet.row_of(PAIRS) for sheet in rest)
+    )
+    if titled := [sheet for sheet in pairs if is_sure or sheet.row_of(PAIRS)]:
         tables += _of_relation_sheets(titled, tally)
     if not tables:
         table = table_of(sheets_with(FACTS, sheets)[0], FACTS)
-        return [table if isinstance(table.origin.source, str) else in_order(table)]
+        return [table if isinstance(table.origin.source, str) else in_order(table)], names
     unread = [sheet.name for sheet in rest if sheet.origin not in {table.origin for table in tables}]
     tally.drop("sheets that hold no facts", len(unread), examples=unread)
-    return tables
+    return tables, names
 
 
-def nodes_in(sheet: Sheet) -> Table | None:
+def _split_off_aliases(table: Table) -> tuple[Table, Table]:
+    """A wide table without its column of aliases, and those as names."""
+    titles = [title for title in table.frame["relation"].unique() if NAMES.extras_in([title, "id", "name"])]
+    is_alias = pl.col("relation").is_in(titles)
+    rows = table.frame.filter(is_alias, pl.col("tail") != "")
+    names = rows.select("line", id="head", name="head", type=pl.lit(""), aliases="tail")
+    rest = table.frame.with_columns(pl.when(~is_alias).then(pl.col("relation", "tail")).fill_null(""))
+    return replace(table, frame=rest), plain_names(replace(table, frame=names))
+
+
+def _nodes_in(sheet: Sheet) -> Table:
     """The names in an export by Neo4j's APOC, which has the nodes above the relationships."""
-    if not (_is_apoc(sheet) and sheet.row_of(NAMES)):
-        return None
     table = table_of(sheet, NAMES)
     return plain_names(replace(table, frame=table.frame.remove(id="")))
 
 
 def _is_apoc(sheet: Sheet) -> bool:
-    return bool(sheet.top) and {"_id", "_start", "_end"} <= {*sheet.top[0][1]}
+    return any({"_id", "_start", "_end"} <= {*map(str.lower, cells)} for _, cells in sheet.top)
 
 
 def _lists_only_names(titles: list[str]) -> bool:
@@ -81,7 +98,11 @@ def _warn_of_empty_columns(sheet: Sheet, own: Header, table: Table) -> None:
 
 def _may_be_a_relation(sheet: Sheet) -> bool:
     is_named = bool(sheet.name) and not _UNNAMED_SHEET.fullmatch(sheet.name)
-    return is_named and (bool(sheet.row_of(PAIRS)) or sheet.cells["column"].n_unique() == 2)
+    return is_named and (bool(sheet.row_of(PAIRS)) or _width(sheet) == 2)
+
+
+def _width(sheet: Sheet) -> int:
+    return sheet.cells["column"].n_unique()
 
 
 def _of_relation_sheets(sheets: list[Sheet], tally: Tally) -> list[Table]:

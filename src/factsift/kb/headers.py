@@ -23,7 +23,7 @@ _DISTINCT_HEADS = 0.9  # the share, in a table with a row for each head, which m
 
 # Neo4j's titles: those of its import files, of APOC's export, and of RETURN a.name, type(r), b.name.
 _START, _END = re.compile(r"\w*:START_ID|_start"), re.compile(r"\w*:END_ID|_end")
-_TYPE, _NODE = re.compile(r"\w*:TYPE|_type|(?i:type)\(\w+\)"), re.compile(r"\w+\.(name|title|id)")
+_TYPE, _NODE = re.compile(r"\w*:TYPE|_type|type\(\w+\)"), re.compile(r"\w+\.(name|title|id)")
 _ALIASES = (
     "alias synonyms synonym altlabel altlabels aka alsoknownas othernames alternativenames alternatenames"
 )
@@ -60,6 +60,10 @@ NAMES = Header(
     required=["id", "name"],
     extras={"aliases": _ALIASES.split()},
 )
+ALIASES = Header(
+    "the entities", {"name": [], "type": NAMES.columns["type"], **NAMES.extras}, ["name", "aliases"]
+)
+"""Where the names are the ids."""
 
 
 def header_of_facts(fact_columns: str | Sequence[str] | None, head_column: str | None) -> Header:

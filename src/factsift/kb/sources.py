@@ -4,7 +4,7 @@ import io
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -23,8 +23,8 @@ from factsift.formats.tables.sheets import Sheet, read_sheets, sheet_of_items, s
 from factsift.formats.tables.workbook import WORKBOOKS
 from factsift.formats.term_lines import is_term_lines, read_term_lines
 from factsift.kb.exports import annotations_of, plain_facts, plain_names
-from factsift.kb.fact_tables import fact_tables, has_own_header, nodes_in
-from factsift.kb.headers import FACTS, NAMES
+from factsift.kb.fact_tables import fact_tables, has_own_header
+from factsift.kb.headers import ALIASES, FACTS, NAMES
 from factsift.kb.rdf_graph import Graph, read_graph
 from factsift.kb.relations import Wanted, one_spelling, pick_relations
 from factsift.kb.verdict_column import split_by_verdict
@@ -85,11 +85,13 @@ def read_stated(sources: list[Any], own: Header, wanted: Wanted, encoding: str, 
         _require_a_fit(own, opened.books)
         tables, other_entities = [facts for facts, _ in opened.corpora], []
         names = [names for _, names in opened.corpora]
-        names += (table for book in opened.books for sheet in book if (table := nodes_in(sheet)))
-        for table in (table for book in opened.books for table in fact_tables(book, own, tally)):
-            accepted, others = split_by_verdict(plain_facts(table), tally, is_alone=len(sources) == 1)
-            tables.append(accepted)
-            other_entities += others
+        for book in opened.books:
+            own_tables, own_names = fact_tables(book, own, tally)
+            names += own_names
+            for table in own_tables:
+                accepted, others = split_by_verdict(plain_facts(table), tally, is_alone=len(sources) == 1)
+                tables.append(accepted)
+                other_entities += others
         counts = Counter(relation for table in tables for relation in table.frame["relation"].to_list())
         graph = opened.graph(wanted, list(filter(None, counts)), tally)
     spelling = one_spelling(counts)
@@ -106,13 +108,18 @@ def read_stated(sources: list[Any], own: Header, wanted: Wanted, encoding: str, 
 
 def read_names(source: Any, encoding: str) -> list[Table]:
     with ExitStack() as stack:
-        opened = _open([source], [NAMES], encoding, stack)
+        opened = _open([source], [NAMES, ALIASES], encoding, stack)
         if graph := opened.graph(None, [], Tally()):
             return [graph.names]
     if opened.corpora:
         return [opened.corpora[0][1]]
-    tables = [table_of(sheet, NAMES) for sheet in sheets_with(NAMES, opened.books[0])]
-    return [plain_names(joined(tables).unless_empty(NAMES))]
+    sheets = opened.books[0]
+    has_ids = any(sheet.row_of(NAMES) for sheet in sheets) or not any(
+        sheet.row_of(ALIASES) for sheet in sheets
+    )
+    header = NAMES if has_ids else ALIASES
+    table = joined([table_of(sheet, header) for sheet in sheets_with(header, sheets)]).unless_empty(header)
+    return [plain_names(table if has_ids else replace(table, frame=table.frame.with_columns(id="name")))]
 
 
 def _open(sources: list[Any], headers: list[Header], encoding: str, stack: ExitStack) -> _Opened:

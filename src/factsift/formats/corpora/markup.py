@@ -34,8 +34,12 @@ def is_html(opening: str) -> bool:
 
 def read_html(stream: io.BufferedReader, path: Path, id_: str, encoding: str) -> Iterator[Document]:
     content = read_whole(stream, path, MAX_LINE)
-    title, text = confined(html_text, _decoded(content, path, _encoding_of(content, encoding)), path=path)
+    title, text = _seen_in(_decoded(content, path, _encoding_of(content, encoding)), path)
     return passages(id_, title, [text])
+
+
+def _seen_in(page: str, path: Path) -> tuple[str, str]:
+    return confined(html_text, page, path, seconds_a_megabyte=1)
 
 
 def _encoding_of(page: bytes, given: str) -> str:
@@ -72,4 +76,4 @@ def read_markdown(stream: io.BufferedReader, path: Path, id_: str, encoding: str
             f"lists or quotes are nested {MAX_MARKDOWN_DEPTH} deep", "Name the file .txt", source=path
         )
     page = parser.renderer.render(tokens, parser.options, {})
-    return passages(id_, title, [confined(html_text, page, path=path)[1]])
+    return passages(id_, title, [_seen_in(page, path)[1]])

@@ -16,7 +16,7 @@ SCANS = "PDFs that are scans and have no text"
 
 
 def read_pdf(stream: io.BufferedReader, path: Path, id_: str, tally: Tally) -> Iterator[Document]:
-    found = confined(pdf_text, read_whole(stream, path, MAX_FILE), path=path)
+    found = confined(pdf_text, read_whole(stream, path, MAX_FILE), path)
     if not found.text:
         tally.drop(SCANS, examples=[id_])
         return
@@ -28,4 +28,4 @@ def read_pdf(stream: io.BufferedReader, path: Path, id_: str, tally: Tally) -> I
 
 
 def read_word(stream: io.BufferedReader, path: Path, id_: str) -> Iterator[Document]:
-    return passages(id_, "", [confined(word_text, read_whole(stream, path, MAX_FILE), path=path)])
+    return passages(id_, "", [confined(word_text, read_whole(stream, path, MAX_FILE), path)])

@@ -25,6 +25,10 @@ def word_text(content: bytes) -> str:
         parts = [part for part in OpcPackage.open(io.BytesIO(content)).iter_parts() if _is_words(part)]
         blobs = [part.blob for kind in _PARTS for part in parts if part.content_type.endswith(kind)]
         roots = [etree.fromstring(blob, etree.XMLParser(resolve_entities=False)) for blob in blobs]
+    except SyntaxError as error:
+        if getattr(error, "code", None) == etree.ErrorTypes.ERR_NO_MEMORY:
+            raise MemoryError from error
+        roots = []
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -33,7 +37,6 @@ def word_text(content: bytes) -> str:
         AttributeError,
         ValueError,
         RuntimeError,
-        SyntaxError,
     ):
         roots = []
     if not roots:

@@ -2,13 +2,14 @@
 
 import re
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 import numpy as np
 import polars as pl
 lazy from lxml import etree  # type: ignore[import-untyped]
 
+from factsift.core.arrays import Array
 from factsift.formats.tables.number_formats import BUILT_IN, shown_by
 from factsift.formats.tables.sheet_sizes import column_number, xlsx_cells
 
@@ -51,12 +52,7 @@ class Appearance:
             for row, show in cells:
                 texts[row] = texts[row] and show(texts[row])
             columns[column] = pl.Series(columns[column].name, texts, pl.String)
-        sources: dict[int, Any] = {}  # a cell that spans several rows is in each
-        for letters, first, last in _MERGED.findall(sheet):
-            if (column := column_number(letters)) in columns:
-                if column not in sources:
-                    sources[column] = np.arange(len(values))
-                sources[column][int(first) : int(last)] = max(int(first) - 1, 0)
+        sources = _merged_rows(sheet, columns, len(values))
         return pl.DataFrame(
             [own.gather(sources[at]) if at in sources else own for at, own in columns.items()]
         )
@@ -68,3 +64,18 @@ class Appearance:
         content = self._read(part)
         root = etree.fromstring(content, etree.XMLParser(resolve_entities=False)) if content else None
         return [] if root is None else root.findall(path)
+
+
+def _merged_rows(sheet: bytes, columns: Container[int], n_rows: int) -> dict[int, Array]:
+    """A cell that spans several rows is in each. For the columns that have such, the row that each shows."""
+    sources: dict[int, Array] = {}
+    spans = (
+        (column_number(letters), int(first), int(last)) for letters, first, last in _MERGED.findall(sheet)
+    )
+    reached = (0, 0)
+    for column, first, last in sorted(spans):
+        if column in columns and 0 < first < last and (column, first) > reached:  # overlaps are invalid
+            if column not in sources:
+                sources[column] = np.arange(n_rows)
+            sources[column][first:last], reached = first - 1, (column, last)
+    return sources

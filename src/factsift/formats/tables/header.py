@@ -8,7 +8,7 @@ from unicodedata import normalize
 from factsift.formats.tables.delimited import Row
 
 Spelling = str | re.Pattern[str]
-"""A title apart from its letter case and punctuation, or a pattern for it as it is written."""
+"""A title apart from its letter case and punctuation, or a pattern for it, punctuation included."""
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,12 @@ class Header:
 
         def place_of(*spellings: Spelling) -> int | None:
             for own in spellings:
-                if isinstance(own, str) and _plain_title(own) in titles:
+                if isinstance(own, re.Pattern):
+                    free = (place for place in range(len(cells)) if place not in places)
+                    if fitting := [place for place in free if re.fullmatch(own.pattern, cells[place], re.I)]:
+                        return fitting[0]
+                elif _plain_title(own) in titles:
                     return titles.index(_plain_title(own))
-                for place, cell in enumerate(cells) if isinstance(own, re.Pattern) else ():
-                    if place not in places and re.fullmatch(own, cell):
-                        return place
             return None
 
         places: list[int | None] = []

@@ -36,7 +36,7 @@ def read_workbook(stream: io.BufferedReader, path: Path) -> dict[str, pl.DataFra
                     appearance = Appearance(archive)
                     return {name: appearance.shown(name, *sheet) for name, sheet in _values(content).items()}
         # How far the cells of a binary workbook reach is not known until there is room for them.
-        return {name: values for name, (values, _) in confined(_values, content, path=path).items()}
+        return {name: values for name, (values, _) in confined(_values, content, path).items()}
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, SyntaxError, ValueError) as error:
         raise InputError(
             "this is a damaged spreadsheet, one with a password, or a file that is no .xlsx, .xls or .ods",
