@@ -1,10 +1,12 @@
 """Knowledge bases as other programs write them."""
 
 import datetime
+import json
 
 import polars as pl
 import pytest
 
+import factsift as fs
 from factsift.core.errors import FactsiftWarning
 from factsift.core.tally import Tally
 from factsift.formats.tables.number_formats import shown_by
@@ -125,6 +127,14 @@ def test_ids_in_two_letter_cases(read):
     facts = [("ada_quill", "knew", "US"), ADA, ("Ada Quill", "left", "LOWMERE"), ("TP53", "r", "Tp53")]
     kb = read([*facts, ("us", "r", "Qabcd")], names=[("qABCD", "Bo")])
     assert kb.entities.ids == ["qABCD", "Ada Quill", "US", "Lowmere", "TP53", "Tp53", "us", "Qabcd"]
+
+
+def test_ids_stay_apart_where_the_corpus_gives_them(tmp_path):
+    facts, text = [ADA, ("Ada quill", "left", "Lowmere")], "Ada Quill was born in Lowmere."
+    given = [{"start": 0, "end": 9, "id": "Ada quill"}, {"start": 22, "end": 29}]
+    for mentions, n_matched in (None, 2), (given, 1):
+        (tmp_path / "a.jsonl").write_text(json.dumps(document := {"text": text, "mentions": mentions}))
+        assert [len(fs.align(corpus, facts).labels) for corpus in (tmp_path, [document])] == [n_matched] * 2
 
 
 def test_a_source_with_names_beside_one_with_ids(read):

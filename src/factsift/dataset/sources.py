@@ -14,7 +14,8 @@ from factsift.core.records import Dataset, Entities, Relation
 from factsift.core.tally import Tally
 from factsift.core.work.job import Job
 from factsift.dataset.align import align_corpus
-from factsift.formats.corpora.sources import read_carried_facts
+from factsift.formats.corpora.shards import Reading
+from factsift.formats.corpora.sources import may_give_mentions, read_carried_facts
 from factsift.kb.headers import header_of_facts
 from factsift.kb.knowledge_base import read_knowledge_base
 from factsift.kb.values import agreeing_facts
@@ -81,6 +82,7 @@ def align_sources(
             relations=relations,
             schema=schema,
             encoding=table_encoding,
+            corpus_has_ids=lambda: may_give_mentions(corpus, Reading(encoding, options.get("text_column"))),
             tally=tally,
         )
         lexicon = Lexicon(base)

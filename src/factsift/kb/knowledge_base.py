@@ -1,7 +1,7 @@
 """Facts and names, from the user's tables or graph to numbered entities and relations."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,6 +38,7 @@ def read_knowledge_base(
     relations: Wanted = None,
     schema: Sequence[Relation] = (),
     encoding: str = "utf-8",
+    corpus_has_ids: Callable[[], bool] = lambda: False,
     tally: Tally,
 ) -> KnowledgeBase:
     """Read `facts` and `names`, each a path, a list of tuples or dicts, a data frame, or None.
@@ -46,6 +47,7 @@ def read_knowledge_base(
     The entities that a model has `known` join those of the tables, whose ids and names go first.
     If `relations` are named, the facts of all others are left out, and their entities stay.
     The `schema` may say which relations have dates or numbers as tails.
+    Ids that serve as names are one entity in any letter case, unless the corpus gives ids to its mentions.
     """
     index = EntityIndex()
     listed = [] if names is None else read_names(names, encoding)
@@ -58,7 +60,9 @@ def read_knowledge_base(
         schema = [*schema, *own]
     learnt, triples = [NA], list[tuple[int, int, int]]()
     if stated is not None:
-        same = same_entities(stated.facts.frame, index, known, tally, by_name=len(several_in(facts)) > 1)
+        same = same_entities(stated.facts.frame, index, known, by_name=len(several_in(facts)) > 1)
+        same = {} if same and corpus_has_ids() else same
+        tally.drop("ids that are another spelling of an entity", len(same), examples=[*same][:3])
         learnt, triples = _read_facts(stated, same, schema, index, tally)
         name_the_rest(stated.facts.frame, index)
     n_unnamed = sum(not names for names in index.names[n_named:])

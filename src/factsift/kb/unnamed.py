@@ -6,7 +6,6 @@ from urllib.parse import unquote
 import polars as pl
 
 from factsift.core.records import Entities, plain_spelling
-from factsift.core.tally import Tally
 from factsift.kb.entities import EntityIndex
 
 _TITLED = re.compile(
@@ -18,36 +17,24 @@ _LIKE_A_NAME = r"^([^/:<]+[ _][^/:<]+|\p{L}{5,})$"
 
 
 def same_entities(
-    facts: pl.DataFrame, index: EntityIndex, known: Entities | None, tally: Tally, *, by_name: bool
+    facts: pl.DataFrame, index: EntityIndex, known: Entities | None, *, by_name: bool
 ) -> dict[str, str]:
-    """For an id that is another spelling of a commoner one, that one.
+    """For an id that is another spelling of a commoner one, that one. The ids that a model has `known` stay.
 
     With `by_name`, an id that is the name of just one listed entity stands for it, as it does when one source
     has ids and another has names.
     """
-    cells = pl.concat([facts["head"], facts["tail"].alias("head")]).alias("id").to_frame()
-    counted = (
-        cells.group_by("id", maintain_order=True).len().sort("len", descending=True, maintain_order=True)
-    )
-    same = _by_name(counted["id"].to_list(), index) if by_name else {}
-    if same:
-        tally.count("names that stand for a listed entity", len(same))
+    cells = pl.concat([facts["head"], facts["tail"]]).to_frame("id").group_by("id", maintain_order=True)
+    ids = cells.len().sort("len", descending=True, maintain_order=True).select("id")
+    same = _by_name(ids["id"].to_list(), index) if by_name else {}
     key = pl.col("id").str.to_lowercase().str.replace_all("_", " ", literal=True)
-    alike = (
-        counted.filter(pl.col("id").str.contains(_LIKE_A_NAME)).filter(key.is_duplicated())["id"].to_list()
-    )
-    of_model = (
-        {id_ for id_, name in zip(known.ids, known.names, strict=True) if id_ != name}
-        if known and alike
-        else ()
-    )
+    alike = ids.filter(pl.col("id").str.contains(_LIKE_A_NAME)).filter(key.is_duplicated())["id"].to_list()
+    of_model = set(known.ids) if known and (same or alike) else set()
     first: dict[str, str] = {}
-    for id_ in alike:
-        is_free = id_ not in same and id_ not in of_model and not index.is_named(id_)
-        if is_free and (usual := first.setdefault(plain_spelling(id_), id_)) != id_:
-            same[id_] = usual
-            tally.drop("ids that are another one in other letter case", examples=[id_])
-    return same
+    for id_ in sorted(alike, key=lambda id_: id_ not in of_model):
+        if id_ not in same and not index.is_named(id_):
+            same[id_] = first.setdefault(plain_spelling(id_), id_)
+    return {id_: usual for id_, usual in same.items() if id_ != usual and id_ not in of_model}
 
 
 def _by_name(ids: list[str], index: EntityIndex) -> dict[str, str]:

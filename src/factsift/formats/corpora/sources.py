@@ -11,7 +11,7 @@ from factsift.core.tally import Tally
 from factsift.formats.corpora.docred import is_docred
 from factsift.formats.corpora.documents import Document
 from factsift.formats.corpora.fields import Fields
-from factsift.formats.corpora.recognition import format_of, open_file
+from factsift.formats.corpora.recognition import RECORD_FORMATS, format_of, lacks_text, open_file, read_file
 from factsift.formats.corpora.shards import Files, Reading
 from factsift.formats.folders import CORPUS_SUFFIXES, list_files, suffix_of
 from factsift.formats.items import Origin, as_text, items_of
@@ -37,6 +37,24 @@ def read_carried_facts(corpus: Any, encoding: str) -> list[tuple[str, str, str]]
         first = list(islice(items, 1))
         documents = read_items(chain(first, items) if any(map(is_docred, first)) else iter([]), fields)
     return list(dict.fromkeys(fact for document in documents for fact in document.facts))
+
+
+def may_give_mentions(corpus: Any, reading: Reading) -> bool:
+    """By the first document of each file. A pipe or a generator may, since it cannot be looked into."""
+    if isinstance(corpus, Iterator):
+        return True
+    fields, (paths, items) = Fields(reading.text_column, Tally()), paths_or_items(corpus)
+    if not paths:
+        return any(first.mentions is not None for first in islice(read_items(items, fields), 1))
+    for path in list_files(paths, Tally(), lambda path: lacks_text(path, reading.encoding, fields)):
+        if not path.is_file():
+            return True
+        with open_file(path) as stream:
+            if format_of(stream, path, reading.encoding) in (*RECORD_FORMATS, "pubtator"):
+                documents = read_file(stream, path, "", reading.encoding, fields, Tally())
+                if any(first.mentions is not None for first in islice(documents, 1)):
+                    return True
+    return False
 
 
 def _has_facts(path: Path, encoding: str) -> bool:
