@@ -85,7 +85,7 @@ class Model(StoredModel):
             options.get("schema"), text.get("table_encoding") or text.get("encoding", "utf-8")
         )
         choice = CheckerChoice.of(options.get("checker"), choose_device(self.device))
-        tagger = self.entities.tagger or self.training.get("tagger")  # format 1 has it in the record
+        tagger = self.entities.tagger or self.training.get("tagger")
         if tagger and not text.get("tagger"):
             if can_load_by_name(tagger) and not text.get("names"):
                 text["tagger"] = tagger

@@ -17,7 +17,7 @@ from factsift.api.weekly import kept_model, within_model
 from factsift.core.devices import choose_device
 from factsift.core.errors import require_known
 from factsift.core.output.staging import output_folder
-from factsift.core.paths import Source, as_path, without_folder
+from factsift.core.paths import Source, as_path
 from factsift.core.records import Dataset, Scores
 from factsift.core.threads import n_threads, thread_pool
 from factsift.core.work.job import Job, start_job
@@ -93,7 +93,7 @@ def run(
         model, extended, scores, rankings = (
             _score_again(kept, device, dataset, job)
             if kept
-            else _train_and_score(recipe, device, dataset, job, text.get("tagger"))
+            else _train_and_score(recipe, device, dataset, job)
         )
         lister = Lister.start(model, extended, scores, schema, choice, job)
         facts, doubts = lister.facts(listing), lister.doubts()
@@ -108,7 +108,7 @@ def run(
 
 
 def _train_and_score(
-    recipe: Recipe, device: torch.device, dataset: Dataset, job: Job, tagger: str | None
+    recipe: Recipe, device: torch.device, dataset: Dataset, job: Job
 ) -> tuple[Model, Dataset, Scores, list[RankMetrics]]:
     """Every pair is scored by a fold that never trained on it, so the known facts serve as the dev set."""
     sample = sample_for(recipe, dataset, dataset.tally)
@@ -129,8 +129,6 @@ def _train_and_score(
         training={"settings": recipe.describe(), "dev": rankings[0].as_dict()},
         schema=with_thresholds(relations_of(dataset), rankings),
     )
-    if tagger:
-        model.training["tagger"] = without_folder(tagger)
     return model, dataset, scores, rankings
 
 

@@ -341,7 +341,7 @@ class TrainingRecord(TypedDict):
     dropped: NotRequired[dict[str, int]]
     epochs: NotRequired[list[dict[str, float | None]]]
     seconds: NotRequired[float]
-    tagger: NotRequired[str]
+    tagger: NotRequired[str]  # in format 1
     fingerprint: NotRequired[str]  # by which `compare` knows it again
 
 

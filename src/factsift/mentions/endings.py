@@ -1,6 +1,7 @@
 """Names with the endings of their case, in German and the Slavic languages: "в Тальске" names Тальск."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -65,15 +66,17 @@ class InflectedNames:
             start, end = word.span()
             if not word[0].istitle() or covered[start]:
                 continue
-            before = [
-                each for each in bearers.get(self._stem(word[0]), ()) if 0 < start - each[0].end < REACH
-            ]
-            is_clear = len({match.entities for match, _ in before}) == 1
+            named = bearers.get(self._stem(word[0]), [])
+            first, last = (
+                bisect_left(named, at, key=lambda each: each[0].end) for at in (start - REACH, start)
+            )
+            before = {(match.entities, own) for match, own in named[first:last]}
+            is_clear = len({entities for entities, _ in before}) == 1
             is_form = is_clear and all(
                 word[0] != own and self._is_form([word[0]], [own]) for _, own in before
             )
             if is_form and may_be_short(context, start, end, listed=False):
-                yield Match(start, end, before[0][0].entities)
+                yield Match(start, end, named[first][0].entities)
 
     def _is_form(self, written: list[str], listed: list[str]) -> bool:
         last, own = written[-1], listed[-1]
