@@ -15,8 +15,6 @@ from html import escape
 from itertools import islice, pairwise
 from pathlib import Path
 
-import pypdfium2
-
 from factsift.core.tally import Tally
 from factsift.formats.corpora.shards import Files, Reading
 from factsift.mentions.sentences import sentence_starts
@@ -79,14 +77,8 @@ def main(corpus: str, first: str = "0") -> None:
     ):
         with tempfile.TemporaryDirectory() as folder:
             typeset(texts, path := Path(folder, name), n_columns, hyphenate)
-            read = {
-                "factsift": "".join(each.text for each in Files({path: name}, Reading()).documents(Tally()))
-            }
-            if path.suffix == ".pdf":
-                pages = (page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path))
-                read["PDFium alone"] = "\n".join(pages).replace("\ufffe", "").replace("\r", "")
-        for reader, text in read.items():
-            print(f"{name}, {reader}: {len(wanted & sentences_of(text)) / len(wanted):.1%}")
+            text = "".join(each.text for each in Files({path: name}, Reading()).documents(Tally()))
+        print(f"{name}: {len(wanted & sentences_of(text)) / len(wanted):.1%}")
 
 
 if __name__ == "__main__":

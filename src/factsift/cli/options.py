@@ -128,7 +128,7 @@ Corpus = Annotated[
 Facts = Annotated[
     list[str] | None,
     Parameter(
-        help="The known facts: a table of head, relation, tail, or N-Triples or Turtle. It may be repeated. "
+        help="The known facts: a table of head, relation, tail, RDF or PubTator. It may be repeated. "
         "PubTator and DocRED corpora need none."
     ),
 ]
