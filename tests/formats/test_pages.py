@@ -39,6 +39,7 @@ def read(tmp_path):
     [
         ("<nav><ul><li><span>Home</nav>Ada left.", "Ada left."),
         ("<p hidden>No.<article>Ada left.</article>", "Ada left."),
+        ("<body hidden><div style=display:none>No.</div><dialog>No.</dialog>Ada left.", "Ada left."),
         ("<div hidden=UNTIL-FOUND>Ada left.</div>", "Ada left."),
         ("<my-name>Ada</my-name> <o:p>left</o:p> <marquee>Ulm</marquee>.", "Ada left Ulm."),
         ('Ada <span style="color: red; display : none">Quill, Ada</span>left.', "Ada left."),
@@ -51,7 +52,7 @@ def read(tmp_path):
         ("<pre>Ada left.\n\nBo stayed.</pre>So\nit was.", "Ada left.\n\nBo stayed.\n\nSo it was."),
         ("<div>" * 3_000 + "Ada left.", "Ada left."),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_html_as_a_browser_shows_it(read, body, text):
     assert read("a.html", body).text == text
@@ -160,6 +161,12 @@ def test_a_pdf_with_columns_and_a_footnote_mark(read, pdf):
     assert (
         " ".join(read("a", pdf(left + right)).text.split(" ")) == f"{FULL} {FULL} Bo Rusk left Ulm in\n1901"
     )
+
+
+def test_a_narrow_column_beside_a_picture_is_wrapped_too(read, pdf):
+    wide = [(72, 700 - 14 * at, 12, FULL) for at in range(3)]
+    narrow = [(72, 600, 12, "It was there that the poet Ada"), (72, 586, 12, "Quill was born in Lowmere.")]
+    assert read("a.pdf", pdf(wide + narrow)).text.endswith("poet Ada Quill was born in Lowmere.")
 
 
 @pytest.mark.parametrize(

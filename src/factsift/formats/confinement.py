@@ -59,7 +59,9 @@ class _Parser:
         with self._lock:
             answer = None
             try:
-                self._process = self._process or self._start()
+                if not self._process or self._process.poll() is not None:  # so it is in a fork, too
+                    self.stop()
+                    self._process = self._start()
                 with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
                     pickle.dump(request, self._process.stdin)
                     self._process.stdin.flush()
@@ -88,7 +90,7 @@ class _Parser:
 
 
 def _serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the caller deals with Ctrl-C
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, and with that the caller's wait
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         try:
             parse, content, seconds, n_bytes = pickle.load(sys.stdin.buffer)

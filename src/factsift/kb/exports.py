@@ -20,11 +20,11 @@ _QUOTED = r'(?s)^"(.*)"$'
 
 
 def plain_facts(table: Table) -> Table:
-    """A number takes its unit, and our own tables lose the apostrophes that keep a formula from running."""
+    """In our own lists a number takes its unit, and a cell loses the apostrophe before a formula."""
     frame, source = _unquoted(table.frame), table.origin.source
     if {"verdict", "head_name"} & {*frame.columns} and not (isinstance(source, Path) and is_exact(source)):
         frame = frame.with_columns(_CELLS.str.replace(FORMULA_ESCAPE, "$1"))
-    if "unit" in frame.columns:
+    if {"tail_name", "unit"} <= {*frame.columns}:
         tail, has_unit = pl.col("tail"), pl.col("unit") != ""
         with_unit = pl.when(has_unit, tail.str.contains(r"^[-+]?[\d.,]+$")).then(tail + " " + pl.col("unit"))
         frame = frame.with_columns(tail=with_unit.otherwise(tail)).drop("unit")

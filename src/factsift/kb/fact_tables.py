@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import polars as pl
 
-from factsift.core.errors import warn
 from factsift.core.tally import Tally
 from factsift.formats.tables.header import Header
 from factsift.formats.tables.reading import ROW_NUMBERS, Table, table_of
@@ -35,7 +34,6 @@ def fact_tables(sheets: list[Sheet], own: Header, tally: Tally) -> tuple[list[Ta
         if has_own_header(sheet, own):
             tables.append(table_of(sheet, own))
             if own.is_wide:
-                _warn_of_empty_columns(sheet, own, tables[-1])
                 tables[-1], aliases = _split_off_aliases(tables[-1])
                 names.append(aliases)
         elif row := sheet.row_of(FACTS):
@@ -64,7 +62,7 @@ def fact_tables(sheets: list[Sheet], own: Header, tally: Tally) -> tuple[list[Ta
 
 def _split_off_aliases(table: Table) -> tuple[Table, Table]:
     """A wide table without its column of aliases, and those as names."""
-    titles = [title for title in table.frame["relation"].unique() if NAMES.extras_in([title, "id", "name"])]
+    titles = [title for title in table.frame["relation"].unique() if _is_for_aliases(title)]
     is_alias = pl.col("relation").is_in(titles)
     rows = table.frame.filter(is_alias, pl.col("tail") != "")
     names = rows.select("line", id="head", name="head", type=pl.lit(""), aliases="tail")
@@ -86,14 +84,20 @@ def _lists_only_names(titles: list[str]) -> bool:
     return 0 < NAMES.n_columns_in(titles) == sum(map(bool, titles)) - len(NAMES.extras_in(titles))
 
 
-def _warn_of_empty_columns(sheet: Sheet, own: Header, table: Table) -> None:
+def empty_columns(sheet: Sheet, own: Header) -> list[str]:
+    """The titles in a wide sheet under which no cell has a tail."""
     _, titles = sheet.row_of(own) or (0, [])
-    filled = {*table.frame.remove(tail="")["relation"], "", titles[own.places_in(titles)[0] or 0]}
-    if empty := [title for title in titles if title not in filled and not re.match(ROW_NUMBERS, title)]:
-        warn(
-            f"{sheet.origin.source}: these columns are empty, so there is no fact to learn them from: "
-            f"{', '.join(empty[:10])}. Fill in a few cells of each, or give its wording with --schema."
-        )
+    filled = {
+        *table_of(sheet, own).frame.remove(tail="")["relation"],
+        "",
+        titles[own.places_in(titles)[0] or 0],
+    }
+    empty = (title for title in titles if title not in filled and not _is_for_aliases(title))
+    return [title for title in empty if not re.match(ROW_NUMBERS, title)]
+
+
+def _is_for_aliases(title: str) -> bool:
+    return bool(NAMES.extras_in([title, "id", "name"]))
 
 
 def _may_be_a_relation(sheet: Sheet) -> bool:

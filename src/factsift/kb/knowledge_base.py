@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from factsift.core.arrays import Array
-from factsift.core.records import NA, Entities, Relation
+from factsift.core.errors import warn
+from factsift.core.records import NA, Entities, Relation, plain_spelling
 from factsift.core.tally import Tally
 from factsift.formats.tables.header import Header
 from factsift.formats.tables.reading import Table
@@ -65,6 +66,8 @@ def read_knowledge_base(
         tally.drop("ids that are another spelling of an entity", len(same), examples=[*same][:3])
         learnt, triples = _read_facts(stated, same, schema, index, tally)
         name_the_rest(stated.facts.frame, index)
+        if known is None and relations is None:
+            _warn_of_empty(stated.empty_columns, [*learnt, *(each.name for each in schema)])
     n_unnamed = sum(not names for names in index.names[n_named:])
     for each in schema if relations is None else ():
         type_ = value_type(each.tail_type)
@@ -79,6 +82,15 @@ def read_knowledge_base(
         tally.count("relations", len(learnt) - 1)
         tally.count("facts", len(triples))
     return KnowledgeBase(index.entities(), learnt, np.array(triples, np.int32).reshape(-1, 3))
+
+
+def _warn_of_empty(columns: list[str], relations: list[str]) -> None:
+    usable = set(map(plain_spelling, relations))
+    if empty := [title for title in columns if plain_spelling(title) not in usable]:
+        warn(
+            f"These columns are empty, so there is no fact to learn them from: {', '.join(empty)}. "
+            "Fill in a few cells of each, or give its wording with --schema."
+        )
 
 
 def _add_names(table: Table, index: EntityIndex, tally: Tally) -> None:

@@ -23,7 +23,7 @@ from factsift.formats.tables.sheets import Sheet, read_sheets, sheet_of_items, s
 from factsift.formats.tables.workbook import WORKBOOKS
 from factsift.formats.term_lines import is_term_lines, read_term_lines
 from factsift.kb.exports import annotations_of, plain_facts, plain_names
-from factsift.kb.fact_tables import fact_tables, has_own_header
+from factsift.kb.fact_tables import empty_columns, fact_tables, has_own_header
 from factsift.kb.headers import ALIASES, FACTS, NAMES
 from factsift.kb.rdf_graph import Graph, read_graph
 from factsift.kb.relations import Wanted, one_spelling, pick_relations
@@ -40,6 +40,7 @@ class Stated:
     spelling: dict[str, str]  # the relation that each cell means
     picked: set[str] | None  # the cells whose relation is to be learnt, if not all
     literal_types: dict[str, str]  # "date" or "number", where a graph says so
+    empty_columns: list[str]  # of wide tables
 
 
 @dataclass
@@ -94,16 +95,18 @@ def read_stated(sources: list[Any], own: Header, wanted: Wanted, encoding: str, 
                 other_entities += others
         counts = Counter(relation for table in tables for relation in table.frame["relation"].to_list())
         graph = opened.graph(wanted, list(filter(None, counts)), tally)
+    wide = [sheet for book in opened.books for sheet in book if own.is_wide and has_own_header(sheet, own)]
+    empty = [title for sheet in wide for title in empty_columns(sheet, own)]
     spelling = one_spelling(counts)
     if graph:
         spelling |= {iri: iri for iri in graph.facts.frame["relation"].unique()}  # IRIs are exact
         facts = joined([*tables, graph.facts])
         return Stated(
-            facts, [*names, graph.names], other_entities, spelling, graph.picked, graph.literal_types
+            facts, [*names, graph.names], other_entities, spelling, graph.picked, graph.literal_types, empty
         )
     facts = joined(tables).unless_empty(own)
     picked = pick_relations(wanted, {name: [] for name in spelling if name})
-    return Stated(facts, names, other_entities, spelling, picked, {})
+    return Stated(facts, names, other_entities, spelling, picked, {}, empty)
 
 
 def read_names(source: Any, encoding: str) -> list[Table]:
@@ -137,7 +140,7 @@ def _open(sources: list[Any], headers: list[Header], encoding: str, stack: ExitS
 def _is_source(item: Any) -> bool:
     if isinstance(item, list):
         return all(isinstance(row, list | tuple | Mapping) for row in item)
-    return is_path(item) or hasattr(type(item), "columns")
+    return is_path(item) or hasattr(type(item), "columns") or hasattr(item, "column_names")
 
 
 def _require_a_fit(own: Header, books: list[list[Sheet]]) -> None:

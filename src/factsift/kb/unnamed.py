@@ -55,7 +55,7 @@ def name_the_rest(facts: pl.DataFrame, index: EntityIndex) -> None:
             beside |= facts.filter(pl.col(f"{side}_name") != "").select(side, f"{side}_name").iter_rows()
     for id_, names in zip(index.ids, index.names, strict=True):
         if not names and (name := beside.get(id_) or _title_in(id_)) and name != id_:
-            names.append(name)
+            names += [name, id_] if " " in id_ else [name]
 
 
 def _title_in(id_: str) -> str | None:

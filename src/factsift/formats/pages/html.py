@@ -37,7 +37,7 @@ def html_text(source: str) -> tuple[str, str]:
 def _seen_in(body: LexborNode | None) -> str:
     """Each block becomes a paragraph, which no sentence crosses."""
     paragraphs: list[list[str]] = [[]]
-    waiting: list[LexborNode | str] = [body] if body else []
+    waiting: list[LexborNode | str] = [*reversed(list(body.iter(include_text=True)))] if body else []
     n_open_pre = 0
     while waiting:
         node, parts = waiting.pop(), paragraphs[-1]
@@ -70,10 +70,11 @@ def _is_short(raised: str) -> bool:
 
 
 def _is_hidden(element: LexborNode) -> bool:
-    """What is hidden "until-found" opens on a click or a search, as a block with no display mostly does."""
     attributes = element.attributes
-    if "hidden" in attributes:
+    if "hidden" in attributes:  # "until-found" is a folded section, which opens on a click or a search
         return (attributes["hidden"] or "").lower() != "until-found"
-    is_folded = element.tag in _BLOCKS or element.tag == "body"
-    is_mark = attributes.get("role") == "doc-noteref"
-    return is_mark or (not is_folded and bool(_NOT_DISPLAYED.search(attributes.get("style") or "")))
+    if element.tag == "dialog":
+        return "open" not in attributes
+    return attributes.get("role") == "doc-noteref" or bool(
+        _NOT_DISPLAYED.search(attributes.get("style") or "")
+    )

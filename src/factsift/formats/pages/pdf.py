@@ -10,6 +10,7 @@ from factsift.formats.pages.pdf_lines import Line, read_pages
 from factsift.formats.pages.running_heads import without_running_heads
 
 _MAX_PASSED = 12  # the blocks, such as footnotes and captions, that may lie within a paragraph
+_NARROWEST = 25  # the characters in a line of a column, as against those in a list
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 _FINISHED = re.compile(r"[.!?:。！？][\"'”’)\]]*$")
 _BULLET = re.compile(r"[•◦▪‣\uf000-\uf0ff]")
@@ -52,12 +53,18 @@ class _Layout:
         self._steps = {size: mode(sorted(own)) for size, own in steps.items()}
         by_length = sorted(lines, key=lambda line: -len(line.text))[: (len(lines) + 1) // 2]
         self._body_size = median(line.size for line in by_length)
-        self._full_width = median(line.right - line.left for line in by_length)
+        full_width = median(map(_width, by_length))
         self._letter_width = median(map(_letter_width, by_length))
+        self._blocks, self._full = self._find_blocks(), set[Line]()
+        for block in self._blocks:
+            widest = max(block, key=_width)
+            is_wrapped = len(block) > 1 and len(widest.text) >= _NARROWEST
+            room = min(full_width, _width(widest)) if is_wrapped else full_width
+            self._full.update(line for line in block if _width(line) > 0.7 * room)
 
     def paragraphs(self) -> list[Block]:
         """What interrupts a paragraph comes after it."""
-        waiting, paragraphs = self._blocks()[::-1], []
+        waiting, paragraphs = [list(block) for block in reversed(self._blocks)], []
         while waiting:
             paragraphs.append(paragraph := waiting.pop())
             while (at := self._continuation(paragraph[-1], waiting[: -_MAX_PASSED - 2 : -1])) is not None:
@@ -69,7 +76,7 @@ class _Layout:
         joined = [(line.page, self._joined(line, following)) for line, following in pairwise(paragraph)]
         return [*joined, (paragraph[-1].page, paragraph[-1].text + "\n\n")]
 
-    def _blocks(self) -> list[Block]:
+    def _find_blocks(self) -> list[Block]:
         blocks = [self._lines[:1]]
         for line, below in pairwise(self._lines):
             is_near = _is_below(line, below) and _step(line, below) < self._steps[round(line.size)] + 0.25
@@ -91,19 +98,15 @@ class _Layout:
         if first.text[0].islower() and not is_finished:
             return at
         is_elsewhere = first.page > last.page or first.height > last.height + last.size
-        is_open = last.text.rsplit(" ", 1)[-1].islower() or last.text.endswith(("-", ","))
-        goes_on = self._is_full(last) or (is_open and not is_finished)
+        goes_on = last in self._full or not (is_finished or is_heading)
         return at if is_elsewhere and goes_on and not self._is_row(last) else None
 
     def _joined(self, line: Line, following: Line) -> str:
         if (unbroken := self._hyphens.joined(line.text, following.text)) is not None:
             return unbroken
-        if not self._is_full(line) and not following.text[0].islower():
+        if line not in self._full and not following.text[0].islower():
             return line.text + "\n"  # it may be a heading, which the sentence splitter knows from its words
         return line.text + ("" if _UNSPACED.match(line.text[-1] + following.text[0]) else " ")
-
-    def _is_full(self, line: Line) -> bool:
-        return line.right - line.left > 0.7 * self._full_width
 
     def _is_row(self, line: Line) -> bool:
         """A table's has wide gaps."""
@@ -127,5 +130,9 @@ def _same_size(one: Line, other: Line) -> bool:
     return abs(one.size - other.size) < 0.06 * one.size
 
 
+def _width(line: Line) -> float:
+    return line.right - line.left
+
+
 def _letter_width(line: Line) -> float:
-    return (line.right - line.left) / len(line.text) / line.size
+    return _width(line) / len(line.text) / line.size

@@ -45,7 +45,10 @@ def _keys(line: Line) -> Iterator[tuple[str, int]]:
     """Equal for two lines that differ at most in a number that keeps step with the pages."""
     yield line.text, 0
     for number in _NUMBER.finditer(line.text):
-        yield f"{line.text[: number.start()]}#{line.text[number.end() :]}", int(number[0]) - line.page
+        yield (
+            (line.text[: number.start()] + line.text[number.end() :]).strip(" |–-"),
+            int(number[0]) - line.page,
+        )
 
 
 def _running_in(margin: list[Row], n_pages: Counter[tuple[str, int]], n_all: int) -> list[Line]:
