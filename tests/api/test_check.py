@@ -147,3 +147,38 @@ def test_the_default_checker_takes_no_denial_or_guess_for_a_fact():
     drugs = ["Velmarin", "Doxafen", "Tarvole", "Quenzil", "Orbitane"]
     facts = fs.check(sentences, [(drug, "causes", "nausea") for drug in drugs], checker="default").facts
     assert facts.filter(pl.col("stated") > 0.5)["head"].to_list() == ["Velmarin"]
+
+
+def test_a_wording_is_enough_to_begin():
+    result = run(None, schema=[{"relation": "born_in", "wording": "{head} was born in {tail}."}])
+    assert listed(result) == sorted(KNOWN + STATED)
+    figures = result.metrics["relations"][0]
+    assert (figures["facts"], figures["taught"], figures["would_help"]) == (0, 31, "types")
+    assert (len(result.dataset.facts), len(result.doubts), result.metrics["dev"]) == (0, 0, None)
+
+
+def test_an_empty_column_is_filled_and_only_it_is_taught(tmp_path):
+    rows = [f"{person},,{town}" for person, town in zip(PEOPLE, TOWNS[1:], strict=False)]
+    (tmp_path / "people.csv").write_text("\n".join(["Name,Birthplace,Never saw", *rows]))
+    result = run(tmp_path / "people.csv", head_column="Name", out=tmp_path / "run")
+    assert listed(result) == sorted(renamed(KNOWN + STATED, "Birthplace"))
+    assert {own["relation"]: own["taught"] for own in result.metrics["relations"]} == {
+        "Never saw": 0,
+        "Birthplace": 31,
+    }
+
+
+def test_a_wording_that_nothing_states_is_named_as_the_cause():
+    with pytest.raises(fs.InputError, match="no sentence that states a wording"):
+        run(None, schema=[{"relation": "owns", "wording": "{head} owns {tail}."}])
+    with pytest.raises(fs.InputError, match="with a checker"):
+        run(None, schema=[{"relation": "owns", "wording": "{head} owns {tail}."}], checker="none")
+
+
+def test_a_graphs_label_words_its_relation(tmp_path):
+    label = "<http://www.w3.org/2000/01/rdf-schema#label>"
+    lines = [f"<x:{head}> <x:P19> <x:{tail}> ." for head, _, tail in KNOWN]
+    lines += [f'<x:{id_}> {label} "{name}" .' for id_, name in [*ENTITIES, ("P19", "place of birth")]]
+    (tmp_path / "graph.nt").write_text("\n".join(lines))
+    result = fs.run(TEXTS, tmp_path / "graph.nt", checker=Literal(), vectors="none")
+    assert result.model.schema[1].wordings == ("{head} was born in {tail}.",)

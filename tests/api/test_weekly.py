@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import factsift as fs
-from factsift.api import run as running
+from factsift.api import learning
 from factsift.cli import main
 from factsift.reviewing.session import Session
 from factsift.reviewing.store import Entry
@@ -76,9 +76,9 @@ def test_the_second_week_keeps_the_model_and_the_verdicts_and_tells_what_is_new(
 
 
 def test_a_verdict_given_during_a_run_is_kept(first_week, home, monkeypatch):
-    session, fact, score = Session(home / "results"), triples(first_week[1].facts)[0], running.score_dataset
+    session, fact, score = Session(home / "results"), triples(first_week[1].facts)[0], learning.score_dataset
     judge(session, fact, "yes")
-    monkeypatch.setattr(running, "score_dataset", lambda *given: judge(session, fact, "no") or score(*given))
+    monkeypatch.setattr(learning, "score_dataset", lambda *given: judge(session, fact, "no") or score(*given))
     result = again()
     result.save("results")
     assert [verdict.fact for verdict in fs.load("results").rejected] == [fact]

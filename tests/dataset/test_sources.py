@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import pytest
 
 from factsift.core.errors import InputError, SettingsError
@@ -24,8 +26,9 @@ PROPOSED = Entities(["Ada", "Cy"], ["Ada", "Cy"], ["", ""], [(1, "Cyril")], {1: 
     ],
 )
 def test_when_names_are_proposed(monkeypatch, entities, options, proposes):
-    monkeypatch.setattr(sources, "align_corpus", lambda *_, propose, **__: propose)
-    assert align_sources(TEXT, FACTS, entities, **options) is proposes
+    monkeypatch.setattr(sources, "align_corpus", spy := Mock(wraps=sources.align_corpus))
+    align_sources(TEXT, FACTS, entities, **options)
+    assert spy.call_args.kwargs["propose"] is proposes
 
 
 def test_what_a_model_proposed_is_not_listed():

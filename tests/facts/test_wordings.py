@@ -44,3 +44,5 @@ def test_a_long_sentence_keeps_the_words_round_its_names():
 def test_a_clear_gap_lowers_the_cut():
     assert cut_in_gap(np.array([-6.0] * 10 + [2.0] * 10), usual=5) == 1
     assert cut_in_gap(np.linspace(-6, 8, 50), usual=5) == 5
+    # However many facts are sure, that makes no gap among the doubtful ones.
+    assert cut_in_gap(np.append(np.linspace(-6, 8, 50), [9] * 500), usual=5) == 5

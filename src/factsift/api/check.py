@@ -21,7 +21,6 @@ from factsift.formats.rdf import RDF_SUFFIXES
 from factsift.formats.writing import output_table, write_facts
 from factsift.kb.relations import relations_of
 from factsift.kb.schema import read_schema, with_schema
-from factsift.systems.checking.answers import Answers
 from factsift.systems.checking.choice import CheckerChoice
 
 
@@ -57,15 +56,11 @@ def check(
             dataset = align_sources(data, kb, entities, job, schema=schema, **part_of(options, TextOptions))
         if not len(dataset.facts):
             raise InputError("There are no facts to check", "Give --kb a table of head,relation,tail")
-        if (checker := choice.for_text(dataset.sentences)) is None:
+        if (answers := choice.answers_on(dataset.sentences, job.on(choice.device))) is None:
             raise SettingsError(
                 "There is no checker. Connect to the network once, or give one with --checker."
             )
-        table, relations = check_given(
-            Answers(checker, job.on(options.get("device", "cpu"))),
-            dataset,
-            with_schema(relations_of(dataset), schema),
-        )
+        table, relations = check_given(answers, dataset, with_schema(relations_of(dataset), schema))
         if file:
             write_facts(table, file)
     return Extraction(table, advice_on_wordings(relations), dataset.tally)

@@ -111,7 +111,8 @@ class Model(StoredModel):
                 self.scorer if kb is None else with_graph(self.scorer, _graph_of(dataset, self.relations))
             )
             dataset, scores = read_documents(stage, dataset, score_dataset(scorer, dataset, job), job)
-            lister = Lister.start(self, dataset, scores, schema, choice, job)
+            answers = choice.answers_on(dataset.sentences, job, self.checker)
+            lister = Lister.start(self, dataset, scores, schema, answers, choice.is_off)
             facts = lister.facts(listing)
             if file:
                 write_facts(facts, file, dataset.entities.value_types)

@@ -5,11 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-import numpy as np
 import polars as pl
-import torch
 
-from factsift.api.model import Model
+from factsift.api.learning import Learning
 from factsift.api.options import ListOptions, RecipeOptions, RunOptions, part_of
 from factsift.api.run_folder import EarlierRuns
 from factsift.api.saved_run import RUN_FILES, Run, run_metrics, write_run
@@ -18,30 +16,18 @@ from factsift.core.devices import choose_device
 from factsift.core.errors import require_known
 from factsift.core.output.staging import output_folder
 from factsift.core.paths import Source, as_path
-from factsift.core.records import Dataset, Scores
 from factsift.core.threads import n_threads, thread_pool
-from factsift.core.work.job import Job, start_job
-from factsift.dataset.align import require_matches
+from factsift.core.work.job import start_job
 from factsift.dataset.sources import TextOptions, align_sources
 from factsift.dataset.statistics import advice_on_relations
-from factsift.evaluation.known_facts import rank_by_relation
-from factsift.evaluation.ranking import RankMetrics
 from factsift.facts.advice import advice_on
 from factsift.facts.candidates import Listing
-from factsift.facts.cuts import with_thresholds
 from factsift.facts.listing import Lister
-from factsift.kb.relations import relations_of
 from factsift.kb.schema import read_schema
 from factsift.reviewing.inputs import RunInputs
 from factsift.reviewing.verdicts import read_verdicts
-from factsift.systems.batching.known_facts import KnownFacts
 from factsift.systems.checking.choice import CheckerChoice
-from factsift.systems.documents.reading import learn_documents, read_documents
-from factsift.systems.scoring import score_dataset
-from factsift.systems.training.data import sample_for
-from factsift.systems.training.folds import train_folds, with_graph
-from factsift.systems.training.recipe import Recipe, choose_recipe
-from factsift.systems.training.trainer import resuming_trainer
+from factsift.systems.training.recipe import choose_recipe
 
 
 def run(
@@ -87,58 +73,18 @@ def run(
         with_windows = bool(kept.document_stage) if kept else recipe.table_epochs > 0
         dataset = align_sources(corpus, kb, entities, job, schema=schema, with_windows=with_windows, **text)
         job = job.on(device)
-        dataset = within_model(dataset, kept) if kept else dataset
-        require_matches(dataset)
-        dataset, learned = earlier.teach(dataset, given)
-        model, extended, scores, rankings = (
-            _score_again(kept, device, dataset, job)
-            if kept
-            else _train_and_score(recipe, device, dataset, job)
-        )
-        lister = Lister.start(model, extended, scores, schema, choice, job)
+        dataset, learned = earlier.teach(within_model(dataset, kept) if kept else dataset, given)
+        answers = choice.answers_on(dataset.sentences, job, kept.checker if kept else None)
+        learning = Learning(recipe, device, schema, answers, job)
+        model, extended, scores, rankings = learning.reuse(kept, dataset) if kept else learning.train(dataset)
+        lister = Lister.start(model, extended, scores, schema, answers, choice.is_off)
         facts, doubts = lister.facts(listing), lister.doubts()
         model = replace(lister.finished(model), rejected=[each for each in learned if each.verdict == "no"])
         metrics = run_metrics(model, extended, rankings, facts, doubts, time.perf_counter() - start)
-        advice = advice_on(lister, len(facts), listing) + advice_on_relations(extended)
         facts, inputs = facts.with_columns(first_run=pl.lit(1, pl.Int64)), RunInputs.of(corpus, kb, text)
+        dataset = replace(dataset, tally=extended.tally)
+        advice = advice_on(lister, len(facts), listing) + ([] if answers else advice_on_relations(extended))
         result = Run(facts, advice, doubts, metrics, model, dataset, learned, inputs)
         if stage and out is not None:
             result = write_run(result, stage, as_path(out))
     return result
-
-
-def _train_and_score(
-    recipe: Recipe, device: torch.device, dataset: Dataset, job: Job
-) -> tuple[Model, Dataset, Scores, list[RankMetrics]]:
-    """Every pair is scored by a fold that never trained on it, so the known facts serve as the dev set."""
-    sample = sample_for(recipe, dataset, dataset.tally)
-    scorer = train_folds(resuming_trainer(recipe, device, job, sample), sample)
-    scorer = with_graph(scorer, KnownFacts.of(dataset))
-    stage, dataset, scores = learn_documents(
-        recipe, scorer, dataset, score_dataset(scorer, dataset, job), job
-    )
-    rankings = rank_by_relation(scores.pairs, dataset.labels)
-    model = Model(
-        system=recipe.system,
-        device=str(device),
-        scorer=scorer,
-        document_stage=stage,
-        entities=dataset.entities,
-        threshold=rankings[0].best_threshold,
-        trained_pairs=np.empty(0, np.int64),
-        training={"settings": recipe.describe(), "dev": rankings[0].as_dict()},
-        schema=with_thresholds(relations_of(dataset), rankings),
-    )
-    return model, dataset, scores, rankings
-
-
-def _score_again(
-    model: Model, device: torch.device, dataset: Dataset, job: Job
-) -> tuple[Model, Dataset, Scores, list[RankMetrics]]:
-    """A pair's fold depends on its ids alone, so it is still one that never trained on the pair."""
-    model.move_to(device)
-    scorer = with_graph(model.scorer, KnownFacts.of(dataset))
-    dataset, scores = read_documents(model.document_stage, dataset, score_dataset(scorer, dataset, job), job)
-    rankings = rank_by_relation(scores.pairs, dataset.labels)
-    schema = model.schema or with_thresholds(relations_of(dataset), rankings)  # the first release kept none
-    return replace(model, scorer=scorer, schema=schema), dataset, scores, rankings

@@ -18,11 +18,13 @@ from factsift.core.records import Dataset
 from factsift.dataset.statistics import relation_table
 from factsift.dataset.store import DATASET_FILES, save_dataset
 from factsift.evaluation.ranking import RankMetrics
+from factsift.facts.advice import has_types_of_names, what_would_help
 from factsift.formats.writing import is_from_rdf, write_facts, write_table
 from factsift.kb.schema import schema_table
 from factsift.reviewing.inputs import RunInputs, write_inputs
-from factsift.reviewing.intake import LEARNED, SHEET
+from factsift.reviewing.intake import LEARNED, SHEET, TEACH
 from factsift.reviewing.metrics import RelationFigures, RunMetrics
+from factsift.reviewing.offers import facts_to_offer
 from factsift.reviewing.results import Results
 from factsift.reviewing.sampling import draw_review
 from factsift.reviewing.verdicts import Verdict, write_doubts, write_sheet, write_verdicts
@@ -74,6 +76,7 @@ def write_run(result: Run, stage: Path, out: Path) -> Run:
     review = result.metrics["review"]
     review["file"] = unused_name(out / SHEET)
     write_sheet(result.facts, review["facts"], stage / review["file"])
+    write_sheet(result.facts, facts_to_offer(result.facts, review["facts"]), stage / unused_name(out / TEACH))
     write_results(stage, Results(result.facts, result.doubts, result.metrics), earlier.store)
     if is_from_rdf(result.dataset.relations):
         write_facts(result.facts, stage / "facts.nt", result.dataset.entities.value_types)
@@ -121,7 +124,13 @@ def _relation_figures(
 ) -> list[RelationFigures]:
     n_new = dict(facts["relation"].value_counts().iter_rows())
     figures = cast(list[RelationFigures], relation_table(dataset).to_dicts())
-    for relation, ranking, figure in zip(model.schema[1:], rankings[1:], figures, strict=True):
+    n_verdicts = np.bincount(dataset.verdicts[:, 1], minlength=len(dataset.relations))[1:].tolist()
+    has_types = has_types_of_names(dataset.entities)
+    for relation, ranking, figure, n in zip(model.schema[1:], rankings[1:], figures, n_verdicts, strict=True):
+        figure["taught"], figure["verdicts"] = relation.n_taught, n
+        figure["would_help"] = (
+            what_would_help(relation, figure["matched"], has_types) if model.checker else ""
+        )
         figure["label"] = relation.label
         figure["wordings"] = list(relation.wordings) if model.checker else []
         n_points = len(ranking.curve.recall)

@@ -14,9 +14,10 @@ from factsift.core.devices import is_leader
 lazy from factsift.api.model import Model
 lazy from factsift.api.saved_run import Run
 lazy from factsift.formats.passages import as_passages
+lazy from factsift.reviewing.metrics import RelationFigures
 lazy from factsift.systems.attention import AttentionView
 
-SHOWN_FACTS, SHOWN_ALIKE, SHOWN_WORDS, EXCERPT = 8, 3, 5, 170
+SHOWN_FACTS, SHOWN_ALIKE, SHOWN_WORDS, EXCERPT, SHOWN_RELATIONS = 8, 3, 5, 170, 30
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # in users' text, these would command the terminal
 _LABELS = {"max_f1": "max_f1 (best over all thresholds)"}
@@ -36,10 +37,11 @@ def print_run(result: Run, out: Path | None) -> None:
     if "notice" in metrics:
         show(metrics["notice"])
     print_counts(metrics)
-    show(
-        f"Dev, the known facts ranked by models that did not train on them: {_headline(metrics['dev'] or {})}"
-    )
-    show("A true new fact counts as an error there, so these figures understate the precision.")
+    if dev := metrics["dev"]:
+        show(f"Dev, the known facts ranked by models that did not train on them: {_headline(dev)}")
+        show("A true new fact counts as an error there, so these figures understate the precision.")
+    if metrics["checker"]:
+        _print_labels(metrics["relations"])
     print_facts(result.facts)
     print_advice(result.advice)
     if "hidden_facts" in metrics:
@@ -57,6 +59,15 @@ def print_run(result: Run, out: Path | None) -> None:
             say("The facts that you accepted count as known, and are not listed. accepted.csv has them.")
         if len(result.facts):
             say(f"To judge them, and learn how far down to trust: factsift review {shlex.quote(str(out))}")
+
+
+def _print_labels(relations: list[RelationFigures]) -> None:
+    """Where each relation's labels came from."""
+    titles = {"matched": "known in text", "taught": "taught", "verdicts": "verdicts", "new": "new"}
+    table = pl.DataFrame(relations).select("relation", *titles, pl.col("would_help").replace("", None))
+    print_table(table.rename(titles | {"would_help": "would help"}).head(SHOWN_RELATIONS))
+    if len(table) > SHOWN_RELATIONS:
+        show(f"metrics.json has {len(table) - SHOWN_RELATIONS:,} more relations.")
 
 
 def print_training(model: Model) -> None:

@@ -132,6 +132,8 @@ class Relation:
     inverses: tuple[str, ...] = ()  # the relations that it implies with head and tail swapped
     cut: float | None = None  # the merit from which a checked fact is listed
     threshold: float | None = None  # the score from which an unchecked one is
+    shift: float = 0  # what verdicts add to each fact's merit
+    n_taught: int = 0  # the facts that the checker found for the model to learn from
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Relation:
@@ -239,6 +241,7 @@ class Dataset:
     """`(n, 4)`, sorted, for each real sentence in one that joins several: the joined sentence, the part's
     start and end in its text, and the part's start in the document. Never stored."""
     pages: dict[str, Pages] = field(default_factory=dict)  # by document, for those that are PDFs
+    relation_labels: dict[str, str] = field(default_factory=dict)  # where a graph has them. Never stored
 
     def __repr__(self) -> str:
         return f"Dataset(pairs={len(self.pairs)}, rows={len(self.rows)}, relations={len(self.relations) - 1})"

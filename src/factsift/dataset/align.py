@@ -79,7 +79,12 @@ def require_matches(dataset: Dataset) -> None:
         return
     entities, facts = dataset.entities, dataset.facts
     if not len(facts):
-        raise InputError("The knowledge base has no facts to learn from", "Give rows of head,relation,tail")
+        if not len(dataset.pairs):
+            raise InputError(
+                "No sentence has two names", "List the names with --entities, or give a --tagger"
+            )
+        fix = "Give --kb rows of head,relation,tail. Only `run` with a checker can start from wordings alone"
+        raise InputError("The knowledge base has no facts to learn from", fix)
     sought = list(dict.fromkeys(facts[:3, ::2].ravel().tolist()))[:4]
     names = ", ".join(repr(entities.names[entity][:60]) for entity in sought)
     if all(entities.names[entity] == entities.ids[entity] for entity in sought):

@@ -67,7 +67,7 @@ def align_sources(
     if kb is None and (options.get("fact_columns") or options.get("head_column")):
         raise SettingsError("--fact-columns and --head-column are for the tables of --kb, and none is given.")
     if known is None and kb is None:
-        kb = _own_facts(corpus, encoding)
+        kb = _own_facts(corpus, encoding, may_have_none=bool(schema))
     if known is not None and kb is None and entities is None:
         lexicon, counted = known.on_their_own
         tally.add(counted)
@@ -95,6 +95,7 @@ def align_sources(
     dataset = align_corpus(corpus, lexicon, tally, job, tagger=tagger, propose=propose, **reading)
     if tagger:
         dataset = replace(dataset, entities=replace(dataset.entities, tagger=without_folder(tagger)))
+    dataset = replace(dataset, relation_labels=lexicon.kb.labels)
     return _with_agreeing_facts(dataset) if lexicon.kb.entities.value_types else dataset
 
 
@@ -111,14 +112,14 @@ def _with_agreeing_facts(dataset: Dataset) -> Dataset:
     return replace(dataset, facts=facts)
 
 
-def _own_facts(corpus: Any, encoding: str) -> list[tuple[str, str, str]]:
-    if not (facts := read_carried_facts(corpus, encoding)):
+def _own_facts(corpus: Any, encoding: str, *, may_have_none: bool) -> list[tuple[str, str, str]] | None:
+    if not (facts := read_carried_facts(corpus, encoding)) and not may_have_none:
         raise InputError(
             "There are no known facts to learn from",
-            "Give --kb a table of head,relation,tail, or an N-Triples or Turtle file. "
+            "Give --kb a table of head,relation,tail, or give --schema one of relation,wording. "
             "Only labelled PubTator and DocRED files carry their own",
         )
-    return facts
+    return facts or None
 
 
 def _proposes(names: str | None, entities: Any, known: ModelEntities | None) -> bool:

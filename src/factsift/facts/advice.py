@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from factsift.core.records import Relation
+from factsift.core.records import Entities, Relation
+from factsift.dataset.statistics import FEW_FACTS
 from factsift.facts.candidates import Listing
 from factsift.facts.listing import Lister
 
-_NAMED = 30
+_NAMED, _HARDLY_ANY = 30, 5
 
 
 def advice_on(lister: Lister, n_facts: int, listing: Listing) -> list[str]:
@@ -43,3 +44,17 @@ def advice_on_wordings(relations: Sequence[Relation]) -> list[str]:
         f"No wording was found for {named}, so those facts are unchecked. Give --schema a table of "
         "relation,wording with a sentence for each, such as: {head} was born in {tail}."
     ]
+
+
+def what_would_help(relation: Relation, n_known: int, has_types: bool) -> str:
+    """`n_known` counts the relation's known facts in the text."""
+    if not relation.wordings or n_known + relation.n_taught < _HARDLY_ANY:
+        return "a wording"
+    if n_known >= FEW_FACTS:
+        return ""
+    is_typed = has_types and (n_known >= _HARDLY_ANY or (relation.head_type and relation.tail_type))
+    return "verdicts" if is_typed else "types"
+
+
+def has_types_of_names(entities: Entities) -> bool:
+    return any(type_ and entities.kinds.get(entity) != "value" for entity, type_ in enumerate(entities.types))

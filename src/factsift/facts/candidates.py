@@ -135,3 +135,16 @@ def first_of_each(facts: Ranked, n: int) -> Ranked:
     """The first `n` facts of each relation."""
     order = np.argsort(facts.relations, kind="stable")
     return facts.take(np.sort(order[places_in(np.bincount(facts.relations))[1] < n]))
+
+
+def closeness(dataset: Dataset) -> Array:
+    """Support where nothing is trained: names that stand close in a short sentence are the likeliest."""
+    spans, lengths = dataset.rows.token_spans, sizes_of(dataset.sentences.offsets, dataset.rows.sentence)
+    own = (1 / (1 + np.abs(spans[:, 0] - spans[:, 2]) / 10 + lengths / 40)).astype(np.float32)
+    return np.broadcast_to(own[:, None], (len(own), len(dataset.relations)))
+
+
+def triples_of(dataset: Dataset, facts: Ranked) -> Array:
+    """`(n, 3)`: head, relation, tail."""
+    columns = dataset.pairs.head[facts.pairs], facts.relations, dataset.pairs.tail[facts.pairs]
+    return np.column_stack(columns).astype(np.int32)

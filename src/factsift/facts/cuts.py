@@ -27,9 +27,7 @@ def with_cuts(check: Check, scores: Scores, candidates: Ranked) -> list[Relation
     drawn = known.take(np.random.default_rng(0).permutation(len(known)))
     with step("Setting the cuts"):
         read = Ranked.joined(check.read(first_of_each(drawn, _N_KNOWN), 1), candidates)
-    merits, passed = check.merits(read), read.odds[read.odds > 0]
-    # From the checker's own answers, since each checker has its own scale.
-    usual = max(_LOWEST_CUT, _SHARE_OF_SUREST * float(np.quantile(passed, 0.9)) if len(passed) else 0)
+    merits, usual = check.merits(read), usual_cut(read.odds)
     return [
         replace(own, cut=round(cut_in_gap(merits[read.relations == number], usual), 2))
         if own.wordings and own.cut is None
@@ -38,11 +36,18 @@ def with_cuts(check: Check, scores: Scores, candidates: Ranked) -> list[Relation
     ]
 
 
+def usual_cut(odds: Array) -> float:
+    """From the checker's own answers, since each checker has its own scale."""
+    passed = odds[odds > 0]
+    return max(_LOWEST_CUT, _SHARE_OF_SUREST * float(np.quantile(passed, 0.9)) if len(passed) else 0)
+
+
 def cut_in_gap(merits: Array, usual: float) -> float:
     """The usual cut, or a lower one where the checker parts a relation's facts clearly from the rest."""
     for cut in np.arange(_LOWEST_CUT, usual, 0.25).tolist():
-        n_above = np.sum(merits >= cut)
-        if np.sum(merits >= cut - _GAP) - n_above + 1 <= _SHARE_IN_GAP * n_above:
+        n_above, n_gained = np.sum(merits >= cut), np.sum((merits >= cut) & (merits < usual))
+        n_in_gap = np.sum(merits >= cut - _GAP) - n_above
+        if n_in_gap + 1 <= _SHARE_IN_GAP * n_above and n_in_gap <= _SHARE_IN_GAP * n_gained:
             return cut
     return usual
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from factsift.core.arrays import Array, owners_of, sizes_of
+from factsift.core.arrays import owners_of
 from factsift.core.progress import step
 from factsift.core.records import Dataset, Relation
-from factsift.facts.candidates import Ranked, known_facts
+from factsift.facts.candidates import Ranked, closeness, known_facts
 from factsift.facts.check import Check
 from factsift.facts.evidence import MAX_TRIES, facts_table
 from factsift.facts.wordings import with_wordings
@@ -27,7 +27,7 @@ def check_given(
         # Each label is judged by its own sentence alone.
         pairs = owners_of(dataset.pairs.offsets)[records[:, 1]]
         dataset = dataset.regroup(pairs, records[:, 1], np.arange(len(records) + 1))
-    support = np.broadcast_to(_closeness(dataset)[:, None], (len(dataset.rows), len(relations)))
+    support = closeness(dataset)
     if are_labels:
         facts = Ranked.unchecked(np.arange(len(records)), records[:, 2], support[:, 0])
     else:
@@ -44,12 +44,6 @@ def check_given(
         table = _all_facts(dataset).join(table, on=_KEY, how="left", maintain_order="left").select(_COLUMNS)
     answers.count(dataset.tally)
     return table, check.relations
-
-
-def _closeness(dataset: Dataset) -> Array:
-    """Two names that stand close in a short sentence are the likeliest to be related by it."""
-    spans, lengths = dataset.rows.token_spans, sizes_of(dataset.sentences.offsets, dataset.rows.sentence)
-    return (1 / (1 + np.abs(spans[:, 0] - spans[:, 2]) / 10 + lengths / 40)).astype(np.float32)
 
 
 def _all_facts(dataset: Dataset) -> pl.DataFrame:

@@ -9,22 +9,21 @@ from scipy.special import expit, logit
 
 from factsift.core.progress import step
 from factsift.core.records import Dataset, Relation, Scores
-from factsift.core.work.job import Job
 from factsift.facts.candidates import Listing, Ranked, in_batches, known_facts, rank_new_facts
 from factsift.facts.check import FLOOR, Check
 from factsift.facts.conflicts import conflicts
 from factsift.facts.cuts import with_cuts
 from factsift.facts.evidence import facts_table
+from factsift.facts.judged import with_shifts
 from factsift.facts.rivals import has_right_types, is_first_direction, loses_to_a_rival, without_vaguer
 from factsift.facts.wordings import with_wordings
 from factsift.kb.relations import relations_of
 from factsift.kb.schema import with_schema
 from factsift.systems.attention import has_word_attention, with_word_weights
 from factsift.systems.checking.answers import Answers
-from factsift.systems.checking.choice import CheckerChoice
 from factsift.systems.storage import StoredModel
 
-_ODDS_WEIGHT = 0.3  # of the checker's log-odds in a fact's score
+_ODDS_WEIGHT, _SHIFT_WEIGHT = 0.3, 0.5  # in a fact's score: of the checker's log-odds, and of the verdicts
 _N_DOUBTS_CHECKED = 300
 
 
@@ -45,23 +44,22 @@ class Lister:
         dataset: Dataset,
         scores: Scores,
         schema: Sequence[Relation],
-        choice: CheckerChoice,
-        job: Job,
+        answers: Answers | None,
+        is_off: bool,
     ) -> Lister:
-        checker = choice.for_text(dataset.sentences, model.checker)
-        keeps_cuts = checker is not None and checker.name == model.checker
+        """`is_off` tells that the user wants no checker, and not that it is out of reach."""
+        keeps_cuts = answers is not None and answers.checker.name == model.checker
         relations = [
             replace(
                 own,
                 inverses=tuple(dict.fromkeys(own.inverses + shown.inverses)),
                 cut=own.cut if keeps_cuts else None,
-                threshold=None if choice.is_off else own.threshold,
+                threshold=None if is_off else own.threshold,
             )
             for own, shown in zip(
                 model.schema or map(Relation, model.scorer.relations), relations_of(dataset), strict=False
             )
         ]
-        answers = None if checker is None else Answers(checker, job)
         return cls(model, dataset, scores, with_schema(relations, schema), answers)
 
     def facts(self, listing: Listing) -> pl.DataFrame:
@@ -75,6 +73,7 @@ class Lister:
         floors = [FLOOR if own.wordings else own.threshold for own in check.relations]
         candidates = check.read_while_it_pays(self._candidates(floors, listing))
         self.relations = with_cuts(check, self.scores, candidates)
+        self.relations = with_shifts(self._check(self.answers), self.scores)
         check = self._check(self.answers)
         ranked = _rescored(check, candidates if listing.top else _stated(check, candidates))
         self.answers.count(self.dataset.tally)
@@ -138,7 +137,7 @@ class Lister:
 
 def _stated(check: Check, candidates: Ranked) -> Ranked:
     """Those that reach their relation's cut and beat their rivals, and those that could not be checked."""
-    cuts = np.array([own.cut or 0 for own in check.relations])[candidates.relations]
+    cuts = np.array([(own.cut or 0) - own.shift for own in check.relations])[candidates.relations]
     is_worded, is_read = check.is_worded[candidates.relations], candidates.rows >= 0
     is_stated = (candidates.odds > 0) & (check.merits(candidates) >= cuts)
     loses = np.zeros(len(candidates), bool)
@@ -154,6 +153,7 @@ def _rescored(check: Check, facts: Ranked) -> Ranked:
     """Best first, with the check in the score. A fact past the end of the check counts as a usual failure."""
     failures = facts.odds[facts.odds < 0]
     unread = np.where(check.is_worded[facts.relations], np.median(failures) if len(failures) else 0, 0)
-    shift = _ODDS_WEIGHT * np.where(facts.rows >= 0, facts.odds, unread)
+    judged = np.array([own.shift for own in check.relations])[facts.relations]
+    shift = _ODDS_WEIGHT * np.where(facts.rows >= 0, facts.odds, unread) + _SHIFT_WEIGHT * judged
     scores = expit(logit(facts.scores.astype(float).clip(max=0.9999)) + shift).astype(np.float32)
     return replace(facts, scores=scores).take(np.argsort(-scores, kind="stable"))

@@ -44,6 +44,12 @@ def name_words(relation: Relation) -> list[str]:
     return [word.lower() for word in _WORD.findall(relation.label or local_name(relation.name))]
 
 
+def is_phrase(relation: Relation) -> bool:
+    """Whether its name is most of a sentence already, as `died_in` is."""
+    words = name_words(relation)
+    return len(words) > 1 and words[-1] in _PREPOSITIONS
+
+
 def reversed_wording(wording: str) -> str:
     return "{head}".join(part.replace("{head}", "{tail}") for part in wording.split("{tail}"))
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from factsift.core.arrays import Array, joined_keys
 from factsift.core.records import Dataset, Relation, plain_spelling
-from factsift.facts.candidates import Ranked
+from factsift.facts.candidates import Ranked, triples_of
 from factsift.facts.check import Check
 from factsift.facts.patterns import reversed_wording
 from factsift.facts.questions import odds_of_rows
@@ -44,7 +44,7 @@ def without_vaguer(dataset: Dataset, facts: Ranked) -> Ranked:
     """A birth on 3 May 1901 takes the place of the birth in 1901."""
     if not dataset.entities.value_types:
         return facts
-    own = np.column_stack([dataset.pairs.head[facts.pairs], facts.relations, dataset.pairs.tail[facts.pairs]])
+    own = triples_of(dataset, facts)
     implied = set(map(tuple, vaguer_facts(dataset.entities, own).tolist()))
     is_vaguer = np.array([tuple(fact) in implied for fact in own.tolist()], bool)
     dataset.tally.drop("candidates that a more precise one implies", int(is_vaguer.sum()))
@@ -57,9 +57,7 @@ def loses_to_a_rival(check: Check, facts: Ranked) -> Array:
     Rivals are about the same two entities, in relations and directions that known facts seldom join.
     """
     dataset = check.dataset
-    own = _table(
-        np.column_stack([dataset.pairs.head[facts.pairs], facts.relations, dataset.pairs.tail[facts.pairs]])
-    )
+    own = _table(triples_of(dataset, facts))
     known = _table(dataset.facts[dataset.facts[:, 1] < len(check.relations)])
     sizes = np.bincount(known["relation"], minlength=len(check.relations))
     together = _meetings(known, known).group_by("relation", "rival", "is_reversed").len()

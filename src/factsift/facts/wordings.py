@@ -1,6 +1,6 @@
 """Choosing each relation's wording: the one by which the checker best tells its facts from other pairs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import replace
 from functools import partial
 
@@ -11,20 +11,23 @@ from factsift.core.progress import step
 from factsift.core.records import Relation
 from factsift.facts.candidates import Ranked, best_rows
 from factsift.facts.check import SURE, Check
-from factsift.facts.patterns import candidate_wordings, name_words, reversed_wording
+from factsift.facts.patterns import candidate_wordings, is_phrase, name_words, reversed_wording
 from factsift.facts.questions import odds_of_rows
 
 _N_EXAMPLES, _N_FIRST_TRIED, _N_FINALISTS = 12, 4, 2
 _ENOUGH = 6  # examples. With fewer, a wording that fails may only have met sentences that state nothing
 _LEAST_GAP, _WIDE_GAP = 1.0, 2.5  # in log-odds
-_HEAD_START = 0.3  # over the next in the list, since a wording that is no sentence lets too much pass
+_HEAD_START = 0.75  # over the next in the list, since a wording that is no sentence lets too much pass
 _SHORT = 60  # tokens. A short sentence is cheap, and seldom states a second fact
 
 
-def with_wordings(check: Check, find_examples: Callable[[], Ranked]) -> Check:
+def with_wordings(
+    check: Check, find_examples: Callable[[], Ranked], among: Container[int] | None = None
+) -> Check:
     """A wording for each relation that has none, unless none works. Examples are facts, or likely ones."""
     relations, dataset = list(check.relations), check.dataset
     unworded = [number for number, own in enumerate(relations) if number and not own.wordings]
+    unworded = [number for number in unworded if among is None or number in among]
     if not unworded:
         return check
     examples = find_examples()
@@ -58,7 +61,7 @@ def _best_wording(
     if not candidates or not len(stating):
         return next(iter(candidates), None)
     wordings = np.array([*candidates, *map(reversed_wording, candidates)], object)
-    head_starts = -_HEAD_START * np.append(np.arange(len(candidates)), 1 + np.arange(len(candidates)))
+    head_starts = -_HEAD_START * np.append(np.arange(len(candidates)), 0.5 + np.arange(len(candidates)))
     odds_of = partial(_odds_by_wording, check)
 
     def gaps_of(among: Array, n_examples: int) -> Array:
@@ -66,7 +69,8 @@ def _best_wording(
 
     finalists = np.argsort(-gaps_of(wordings, _N_FIRST_TRIED) - head_starts, kind="stable")[:_N_FINALISTS]
     gaps = gaps_of(wordings[finalists], _N_EXAMPLES)
-    if len(stating) >= _ENOUGH:
+    # If "died in" fails, it is since the text does not state those facts.
+    if len(stating) >= _ENOUGH and not (is_plain and is_phrase(relation)):
         is_ever_sure = odds_of(wordings[finalists], stating).max(1) >= SURE
         works = (is_ever_sure & (gaps >= _LEAST_GAP)) | (is_plain & (gaps >= _WIDE_GAP))
         finalists, gaps = finalists[works], gaps[works]

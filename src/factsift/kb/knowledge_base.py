@@ -1,17 +1,18 @@
 """Facts and names, from the user's tables or graph to numbered entities and relations."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from factsift.core.arrays import Array
-from factsift.core.errors import warn
 from factsift.core.records import NA, Entities, Relation, plain_spelling
 from factsift.core.tally import Tally
+from factsift.formats.rdf import local_name
 from factsift.formats.tables.header import Header
 from factsift.formats.tables.reading import Table
 from factsift.kb.entities import EntityIndex
@@ -22,12 +23,15 @@ from factsift.kb.sources import Stated, read_names, read_stated, several_in
 from factsift.kb.unnamed import name_the_rest, same_entities
 from factsift.kb.value_columns import read_value_columns, value_type
 
+_DATE_TITLE = re.compile(r"(?<![a-z])(date|year|birthday|birthdate)(?![a-z])", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class KnowledgeBase:
     entities: Entities
-    relations: list[str]  # NA first, then sorted
+    relations: list[str]  # NA first, then those with facts, sorted, and then the others
     facts: Array  # (n_facts, 3) int32, distinct: head, relation, tail
+    labels: dict[str, str] = field(default_factory=dict)  # of a graph's relations
 
 
 def read_knowledge_base(
@@ -47,7 +51,8 @@ def read_knowledge_base(
     `facts` may also be a list of those.
     The entities that a model has `known` join those of the tables, whose ids and names go first.
     If `relations` are named, the facts of all others are left out, and their entities stay.
-    The `schema` may say which relations have dates or numbers as tails.
+    The `schema` may say which relations have dates or numbers as tails. Unless there is a model, it and
+    the empty columns of a sheet also name relations that have no fact yet.
     Ids that serve as names are one entity in any letter case, unless the corpus gives ids to its mentions.
     """
     index = EntityIndex()
@@ -66,14 +71,12 @@ def read_knowledge_base(
         tally.drop("ids that are another spelling of an entity", len(same), examples=[*same][:3])
         learnt, triples = _read_facts(stated, same, schema, index, tally)
         name_the_rest(stated.facts.frame, index)
-        if known is None and relations is None:
-            _warn_of_empty(stated.empty_columns, [*learnt, *(each.name for each in schema)])
     n_unnamed = sum(not names for names in index.names[n_named:])
-    for each in schema if relations is None else ():
-        type_ = value_type(each.tail_type)
-        if type_ and not any(same.tail_type for same in with_schema(map(Relation, learnt), [each])):
-            index.value_types[each.name] = type_  # it has no known fact yet
-    if known is not None:
+    unfilled = _unfilled(stated, schema if relations is None else (), schema, learnt)
+    index.value_types |= {own.name: type_ for own in unfilled if (type_ := value_type(own.tail_type))}
+    if known is None:
+        learnt += [own.name for own in unfilled]
+    else:
         index.recall(known)
     tally.count("entities", len(index))
     if n_named and known is None and n_unnamed:
@@ -81,16 +84,24 @@ def read_knowledge_base(
     if stated is not None:
         tally.count("relations", len(learnt) - 1)
         tally.count("facts", len(triples))
-    return KnowledgeBase(index.entities(), learnt, np.array(triples, np.int32).reshape(-1, 3))
+    numbered = np.array(triples, np.int32).reshape(-1, 3)
+    return KnowledgeBase(index.entities(), learnt, numbered, stated.labels if stated else {})
 
 
-def _warn_of_empty(columns: list[str], relations: list[str]) -> None:
-    usable = set(map(plain_spelling, relations))
-    if empty := [title for title in columns if plain_spelling(title) not in usable]:
-        warn(
-            f"These columns are empty, so there is no fact to learn them from: {', '.join(empty)}. "
-            "Fill in a few cells of each, or give its wording with --schema."
-        )
+def _unfilled(
+    stated: Stated | None, wanted: Sequence[Relation], schema: Sequence[Relation], filled: list[str]
+) -> list[Relation]:
+    """The empty columns and the `wanted` relations that have no fact, with the schema's types."""
+    columns = stated.empty_columns if stated else []
+    if stated and stated.picked is not None:
+        columns = [own for own in columns if own in stated.picked]
+    dated = (Relation(own, tail_type="date" if _DATE_TITLE.search(own) else "") for own in columns)
+    taken, unfilled = {plain_spelling(name) for own in filled for name in (own, local_name(own))}, []
+    for own in [*with_schema(dated, schema), *wanted]:
+        if plain_spelling(own.name) not in taken:
+            taken.add(plain_spelling(own.name))
+            unfilled.append(own)
+    return unfilled
 
 
 def _add_names(table: Table, index: EntityIndex, tally: Tally) -> None:

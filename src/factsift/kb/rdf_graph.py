@@ -60,6 +60,7 @@ class Graph:
     names: Table
     picked: set[str] | None  # the relations to learn, if not all
     literal_types: dict[str, str]  # "date" or "number", for the relations whose tails are such literals
+    labels: dict[str, str]  # of the relations that have one
 
 
 def read_graph(
@@ -123,6 +124,7 @@ def read_graph(
         Table(origin, _frame(names, "id", "name", "type"), has_header=True),
         picked,
         literal_types,
+        {iri: own[1] for iri, own in titles.items() if len(own) > 1},
     )
 
 

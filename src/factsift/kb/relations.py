@@ -85,6 +85,7 @@ def relations_of(dataset: Dataset) -> list[Relation]:
     return [
         Relation(
             name,
+            label=dataset.relation_labels.get(name, ""),
             tail_type=dataset.entities.value_types.get(name, ""),
             inverses=tuple(names[inverse] for own, inverse in implied if own == number),
         )

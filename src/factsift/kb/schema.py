@@ -62,7 +62,7 @@ def with_schema(relations: Iterable[Relation], schema: Iterable[Relation]) -> li
         other = given.get(plain_spelling(own.name)) or given.get(plain_spelling(local_name(own.name)), own)
         types = {side: getattr(other, side) or getattr(own, side) for side in ("head_type", "tail_type")}
         if other.wordings not in ((), own.wordings):
-            own = replace(own, wordings=other.wordings, cut=None)
+            own = replace(own, wordings=other.wordings, cut=None, shift=0)
         merged.append(replace(own, **types))
     return merged
 

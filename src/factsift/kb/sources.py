@@ -41,6 +41,7 @@ class Stated:
     picked: set[str] | None  # the cells whose relation is to be learnt, if not all
     literal_types: dict[str, str]  # "date" or "number", where a graph says so
     empty_columns: list[str]  # of wide tables
+    labels: dict[str, str] = field(default_factory=dict)  # of a graph's relations
 
 
 @dataclass
@@ -101,11 +102,10 @@ def read_stated(sources: list[Any], own: Header, wanted: Wanted, encoding: str, 
     if graph:
         spelling |= {iri: iri for iri in graph.facts.frame["relation"].unique()}  # IRIs are exact
         facts = joined([*tables, graph.facts])
-        return Stated(
-            facts, [*names, graph.names], other_entities, spelling, graph.picked, graph.literal_types, empty
-        )
+        names, types = [*names, graph.names], graph.literal_types
+        return Stated(facts, names, other_entities, spelling, graph.picked, types, empty, graph.labels)
     facts = joined(tables).unless_empty(own)
-    picked = pick_relations(wanted, {name: [] for name in spelling if name})
+    picked = pick_relations(wanted, {name: [] for name in [*spelling, *empty] if name})
     return Stated(facts, names, other_entities, spelling, picked, {}, empty)
 
 

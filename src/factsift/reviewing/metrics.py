@@ -16,6 +16,9 @@ class RelationFigures(TypedDict):
     auc: float | None
     new: int
     wordings: list[str]  # none if the relation is unchecked
+    taught: int  # the facts that the checker found to learn from
+    verdicts: int
+    would_help: str  # most, if anything
     curve: dict[str, list[float]]
 
 

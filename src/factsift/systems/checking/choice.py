@@ -10,7 +10,9 @@ import torch
 from factsift.core.errors import warn
 from factsift.core.model_hub import pinned_folder
 from factsift.core.records import Sentences
+from factsift.core.work.job import Job
 from factsift.mentions.languages import ENGLISH, OTHER, language_of
+from factsift.systems.checking.answers import Answers
 from factsift.systems.checking.checker import Checker, Question
 from factsift.systems.checking.entailment import EntailmentModel
 lazy from factsift.systems.checking.server import ChatServer
@@ -44,6 +46,10 @@ class CheckerChoice:
             )
             checker([Question("Ada left Lowmere.", "Ada left.")])
         return cls(checker, False, str(device))
+
+    def answers_on(self, sentences: Sentences, job: Job, earlier: str | None = None) -> Answers | None:
+        checker = self.for_text(sentences, earlier)
+        return None if checker is None else Answers(checker, job)
 
     def for_text(self, sentences: Sentences, earlier: str | None = None) -> Checker | None:
         """None if it is off, or out of reach. `earlier` names the one that a model was made with."""

@@ -19,6 +19,7 @@ from factsift.systems.training.skipgram import train_skipgram
 # A word of this many pieces is spelt out, not known. Where such words are this share of the text, as in
 # another script, they also get vectors from the corpus.
 _MANY_PIECES, _FOREIGN_SHARE = 4, 0.05
+_USUAL_WIDTH = 48
 
 
 class VectorSource:
@@ -60,6 +61,11 @@ class VectorSource:
         if joined:
             wanted.update(map(joined_name, self._dataset.entities.names))
         return read_vectors(path, wanted, spare_words)
+
+
+def any_vectors(recipe: Recipe, dataset: Dataset) -> Vectors:
+    """The recipe's, or ones from the corpus if it has none."""
+    return VectorSource(dataset).vectors_for(recipe) or count_vectors(dataset, _USUAL_WIDTH, 1)
 
 
 def _is_foreign(tokenizer: str, words: list[str]) -> Array:

@@ -1,0 +1,1 @@
+"""The checker labels examples for the relations that have few known facts, or none."""

@@ -1,0 +1,90 @@
+"""The facts that the checker finds for the model to learn from. They are never known facts."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from factsift.core.arrays import Array, distinct_rows
+from factsift.core.records import Dataset, Relation, Scores, Vectors
+from factsift.core.tally import Tally
+from factsift.facts.candidates import Listing, Ranked, closeness, known_facts, rank_new_facts, triples_of
+from factsift.facts.check import FLOOR, Check
+from factsift.facts.cuts import usual_cut
+from factsift.facts.rivals import has_right_types, loses_to_a_rival
+from factsift.facts.teaching.pool import Pool, make_pool
+from factsift.facts.teaching.rounds import ask_in_rounds
+from factsift.facts.teaching.types import TypeFit
+from factsift.facts.wordings import with_wordings
+from factsift.kb.values import ValueFilter
+from factsift.systems.checking.answers import Answers
+
+FEW_FACTS = 12
+"""A relation with fewer known facts in the text is taught."""
+
+_TAUGHT_SCORE = 0.3  # the least that a taught fact scores, so that the check reads it
+
+
+def relations_to_teach(dataset: Dataset) -> list[int]:
+    counts = np.bincount(dataset.labels[:, 1], minlength=len(dataset.relations))
+    return (1 + np.flatnonzero(counts[1:] < FEW_FACTS)).tolist()
+
+
+@dataclass(frozen=True)
+class Lessons:
+    check: Check  # with the wordings of the taught relations
+    relations: list[int]  # those that are taught
+    fit: TypeFit
+    facts: Array  # (n, 3)
+
+    @classmethod
+    def first(
+        cls, answers: Answers, dataset: Dataset, relations: list[Relation], vectors: Vectors
+    ) -> Lessons:
+        """Before any training."""
+        wanted, check = relations_to_teach(dataset), Check(answers, dataset, closeness(dataset), relations)
+        check = with_wordings(check, lambda: known_facts(dataset, check.support), among=wanted)
+        wanted = [relation for relation in wanted if check.is_worded[relation]]
+        lessons = cls(check, wanted, TypeFit(check, wanted), dataset.facts[:0])
+        if not wanted:
+            return lessons
+        pool = make_pool(
+            dataset, check.support, vectors, dataset.labels[np.isin(dataset.labels[:, 1], wanted), 0]
+        )
+        return lessons._with_surest(check, ask_in_rounds(check, pool, lessons._costs(pool)))
+
+    def extended(self, dataset: Dataset, scores: Scores) -> Lessons:
+        """With the candidates of a trained model that pass the check."""
+        check = replace(self.check, dataset=replace(dataset, tally=Tally()), support=scores.support)
+        floors = np.where(np.isin(np.arange(len(check.relations)), self.relations), FLOOR, np.inf)
+        candidates = rank_new_facts(check.dataset, scores.pairs, floors, Listing())
+        candidates = candidates.take(has_right_types(dataset, check.relations, candidates))
+        return self._with_surest(check, check.read_while_it_pays(candidates))
+
+    def added_to(self, dataset: Dataset) -> Dataset:
+        """What to train on."""
+        return replace(dataset, facts=np.concatenate([dataset.facts, self.facts]))
+
+    def raise_scores(self, dataset: Dataset, scores: Scores) -> None:
+        """Each fact is scored by a model that did not learn it, which in a small corpus may miss it."""
+        cells = tuple(dataset.locate(self.facts).T)
+        scores.pairs[cells] = np.maximum(scores.pairs[cells], _TAUGHT_SCORE)
+
+    def _costs(self, pool: Pool) -> dict[int, Array]:
+        """Infinite for a pair that is ruled out."""
+        dataset, relations = self.check.dataset, self.check.relations
+        head, tail = dataset.pairs.head[pool.pairs], dataset.pairs.tail[pool.pairs]
+        is_allowed = ValueFilter(dataset.entities, dataset.relations).allows(head, tail)
+        judged = dataset.locate(dataset.verdicts[:, :3])
+        costs = {}
+        for relation in self.relations:
+            all_pairs = Ranked.unchecked(pool.pairs, np.full(len(head), relation), head)
+            is_open = is_allowed[:, relation] & has_right_types(dataset, relations, all_pairs)
+            is_open &= ~np.isin(pool.pairs, judged[judged[:, 1] == relation, 0])
+            costs[relation] = np.where(is_open, self.fit.costs(head, relation, tail), np.inf)
+        return costs
+
+    def _with_surest(self, check: Check, read: Ranked) -> Lessons:
+        costs = self.fit.costs(*triples_of(check.dataset, read).T)
+        sure = read.take(read.odds - costs >= usual_cut(read.odds))
+        facts = triples_of(check.dataset, sure.take(~loses_to_a_rival(check, sure)))
+        return replace(self, facts=distinct_rows(np.concatenate([self.facts, facts])))

@@ -1,0 +1,61 @@
+import numpy as np
+import polars as pl
+import pytest
+
+import factsift as fs
+from factsift.core.records import Relation
+from factsift.facts.check import Check
+from factsift.facts.judged import best_shift
+from factsift.facts.teaching.learner import Learner
+from factsift.facts.teaching.types import TypeFit
+from factsift.reviewing.offers import facts_to_offer
+
+
+class Told:
+    """Answers in which X is surely a person, and Y a place or nearly as well an organization."""
+
+    def ask(self, questions):
+        odds = {"X is a person.": 3, "Y is a place.": 2, "Y is a company.": -1}
+        return np.array([odds.get(claim, -8.0) for _, claim in questions])
+
+
+@pytest.mark.parametrize(
+    ("facts", "costs"),
+    [([("Ada", "met", "Ely")], [0, 1.6, 3.2, 0, 6.4]), ([("Ada", "born_in", "Acme")], [0, 0, 3.2, 0, 6.4])],
+)
+def test_types_cost_what_the_wording_and_the_facts_show(facts, costs):
+    names = [("Ada", "Ada", "PER"), ("Ely", "Ely", "place"), ("Acme", "Acme", "ORG"), ("Bo", "Bo", "")]
+    dataset = fs.align(["Ada, Bo, Ely and Acme."], facts, entities=names)
+    relations = [Relation("NA"), Relation("born_in", ("{head} was born in {tail}.",))]
+    dataset = dataset.with_relations(["NA", "born_in"])
+    fit, number = TypeFit(Check(Told(), dataset, None, relations), [1]), dataset.entities.ids.index
+    pairs = [("Ada", "Ely"), ("Ada", "Acme"), ("Acme", "Ely"), ("Bo", "Bo"), ("Ely", "Ada")]
+    assert [fit.costs(number(head), 1, number(tail)) for head, tail in pairs] == pytest.approx(costs)
+
+
+def test_an_answer_moves_the_pairs_that_are_like_it():
+    features = np.repeat(np.eye(3, dtype=np.float32), 50, 0)
+    weights = Learner(features).weights(np.array([0, 50]), np.array([1.0, -1.0]))
+    assert weights == pytest.approx([1 / 52, -1 / 52, 0])
+
+
+def test_verdicts_move_the_cut_as_far_as_they_are_many():
+    def shift(n_yes, n_no):
+        return best_shift(np.ones(n_yes + n_no), np.arange(n_yes + n_no) < n_yes)
+
+    assert shift(0, 20) < shift(0, 2) < shift(0, 0) == 0 < shift(20, 0)
+
+
+def test_the_least_certain_facts_of_each_relation_are_offered():
+    rows = [
+        ("a", 0.99, "s0"),
+        ("a", 0.5, "s1"),
+        ("a", 0.6, "s2"),
+        ("a", 0.45, "s3"),
+        ("a", 0.4, "s3"),
+        ("b", 0.9, "s5"),
+    ]
+    facts = pl.DataFrame(
+        [{"relation": own, "score": score, "evidence": [{"text": text}]} for own, score, text in rows]
+    )
+    assert facts_to_offer(facts, drawn=[1]) == [3, 2, 5, 0]
