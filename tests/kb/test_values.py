@@ -151,3 +151,12 @@ def test_literals_are_read_and_written_with_their_types(tmp_path):
 def test_agreement():
     assert agree("1901", "1901-05-03") and agree("1901-05-03", "1901-05") and agree("12", "12 km")
     assert not (agree("1901-05", "1901-06-03") or agree("12", "125") or agree("12 km", "12 mi"))
+
+
+def test_full_width_digits():
+    assert (parse_number("１２．５"), parse_date("１９０１年５月")) == (("12.5", ""), "1901-05")
+
+
+def test_dates_that_a_spreadsheet_saved_as_day_numbers():
+    with pytest.warns(FactsiftWarning, match="date_of_birth, such as 19353, are read as numbers"):
+        read(others=[("Bo", "date_of_birth", "19353")])

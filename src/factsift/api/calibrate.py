@@ -12,6 +12,9 @@ from factsift.api.run_folder import RESULT_FILES, write_filled_sheet, write_resu
 from factsift.core.errors import InputError, OutputError, SettingsError, warn
 from factsift.core.output.staging import output_folder
 from factsift.core.paths import Source, as_path, is_path, stamp_of
+from factsift.dataset.store import load_dataset
+from factsift.formats.folders import suffix_of
+from factsift.formats.rdf import RDF_SUFFIXES
 from factsift.formats.writing import output_table, write_facts
 from factsift.reviewing.calibration import Measurement, measure
 from factsift.reviewing.estimation import longest_list, precision_of_top
@@ -83,7 +86,10 @@ def calibrate(
         if precision is not None and target is not None:
             export, results.metrics["export"] = _export(results, measured, store, precision, target.name)
             if file := stage / inside if stage and inside else outside:
-                write_facts(export, file)
+                is_rdf = suffix_of(file) in RDF_SUFFIXES  # where dates and numbers are literals
+                write_facts(
+                    export, file, load_dataset(folder / "dataset").entities.value_types if is_rdf else None
+                )
         if stage:
             write_results(stage, results, store)
     return Calibration(results.facts, results.metrics, export, write_filled_sheet(store, folder))

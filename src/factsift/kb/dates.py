@@ -19,13 +19,14 @@ _YEAR_LAST = re.compile(r"(\d\d?)[/-](\d\d?)[/-]\d{4}")
 _TIME = re.compile(r"[T ]\d\d?:\d\d[\d:.]*( ?[AP]M)?(Z| ?[+-][\d:]+| UTC)?$|(?<=-\d\d)(Z|[+-]\d\d:\d\d)$")
 _FILLER = re.compile(r"(?<=\d)(er|º|°)|\b(de|del|года|г|roku|r)\b\.?|日")
 _WORD = re.compile(r"[^\W\d]{3,}")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _DEFAULTS = datetime(4, 1, 1), datetime(8, 3, 3)  # what differs between two readings was not written
 
 
 @lru_cache(1 << 16)
 def parse_date(written: str, day_first: bool | None = None) -> str | None:
     """None if it is no date, or if it needs `day_first` and that is None. A time of day is left off."""
-    text = _TIME.sub("", " ".join(written.split()))
+    text = _TIME.sub("", plain_form(written))
     if year := _YEAR.fullmatch(text):
         return year[1].zfill(4)
     is_decimal = re.fullmatch(r"[-+]?[\d.,' ]+", text) and not _DOTTED.fullmatch(text)
@@ -45,6 +46,11 @@ def parse_date(written: str, day_first: bool | None = None) -> str | None:
     if one.year != other.year or one.month != other.month or one.time() != _DEFAULTS[0].time():
         return None
     return one.isoformat()[: 10 if one.day == other.day else 7] if f"{one.year:04}" in text else None
+
+
+def plain_form(written: str) -> str:
+    """With single spaces, and ASCII for the full-width digits and marks of East Asian text."""
+    return " ".join(written.translate(_FULL_WIDTH).split())
 
 
 def is_ambiguous(written: str) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 lazy from babel.numbers import parse_decimal
 lazy from babel.units import format_unit
 
-from factsift.kb.dates import LOCALES
+from factsift.kb.dates import LOCALES, plain_form
 
 CURRENCY = r"(?:(?:US|A|C|NZ|HK|R)?\$|[£€¥₹₽₩]|(?:USD|EUR|GBP|CHF|JPY|CNY|INR)\b)"
 PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
@@ -54,7 +54,7 @@ class Quantity(NamedTuple):
 @lru_cache(1 << 16)
 def parse_number(written: str, decimal_comma: bool = False) -> Quantity | None:
     """None if it is no number in that convention. A leading zero, as in 007, shows a code."""
-    first, space, rest = " ".join(written.split()).partition(" ")
+    first, space, rest = plain_form(written).partition(" ")
     text = f"{NUMBER_WORDS.get(first.lower(), first)}{space}{rest}"
     found = _NUMBER.fullmatch(text) if len(text) <= 60 else None
     if not found or not _WELL_GROUPED[decimal_comma].fullmatch(found["digits"]):

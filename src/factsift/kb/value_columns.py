@@ -20,6 +20,7 @@ _CODE = re.compile(r"0\d+|\d+[eE]\d+")
 _NO_CENTURY = re.compile(r"\d\d?/\d\d?/\d\d|\d\d?-[A-Za-z]{3}-\d\d")
 _YEAR = re.compile(r"1\d{3}|20\d\d")
 _ABOUT_TIME = re.compile(r"year|date|time|born|birth|died|death|found|open|start|end\b|releas|publi|since")
+_ABOUT_A_DAY, _SERIAL = re.compile(r"\b(date|born|birth|died|founded)\b"), re.compile(r"\d{1,5}")
 
 
 class Value(NamedTuple):
@@ -95,6 +96,11 @@ def _inferred(relation: str, column: Column, is_entity: Callable[[str], bool]) -
         is_round = all(tail.endswith(("00", "50")) for tail in tails)
         about_time = _ABOUT_TIME.search(plain_spelling(relation))
         if len(tails) - len(others) < needed or (is_round and not about_time):
+            if _ABOUT_A_DAY.search(plain_spelling(relation)) and all(map(_SERIAL.fullmatch, tails)):
+                warn(
+                    f"The tails of {relation}, such as {tails[0]}, are read as numbers. If they are a "
+                    "spreadsheet's dates, give their column a date format and save it again."
+                )
             return "number"
     is_date = _fit(tails, needed, lambda tail: _NO_CENTURY.fullmatch(tail) or parse_date(tail, True))
     return "date" if is_date else None
