@@ -34,5 +34,5 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/pip
 	touch $@
 
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip
-	$(INSTALL) ".[dev,dask,rdf,spacy,transformers]"
+	$(INSTALL) ".[dev,dask,rdf,s3,spacy,transformers]"
 	touch $@ $(VENV)/.installed

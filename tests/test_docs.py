@@ -1,11 +1,13 @@
 """The manual's examples: each `sh` and `python` block of a page runs, in order, in a folder of toy files."""
 
+import json
 import re
 import shlex
 import shutil
 from dataclasses import fields
 from pathlib import Path
 
+import openpyxl
 import polars as pl
 import pytest
 
@@ -18,6 +20,7 @@ PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("doc
 BLOCK = re.compile(r"```(sh|python|toml)\n(.*?)```", re.DOTALL)
 # The example of adding a system is part of a module, and has a test of its own.
 WITH_EXAMPLES = [name for name in PAGES if BLOCK.search(PAGES[name].read_text()) and "adding" not in name]
+NEW_FACT = "Zed Yarrow", "born_in", "Lowmere3"
 
 
 @pytest.fixture
@@ -27,7 +30,9 @@ def users_folder(tmp_path, monkeypatch, toy, toy_text, toy_files, record):
         "factsift.systems.training.loop._STEPS", 1
     )  # so that each training takes its fewest epochs
     for folder in "texts", "new-texts":
-        shutil.copy(toy_text["corpus"], Path(folder).mkdir() or folder)
+        Path(folder).mkdir()
+    shutil.copy(toy_text["corpus"], "texts")
+    Path("new-texts/news.txt").write_text(f"{NEW_FACT[0]} was born in {NEW_FACT[2]} in 1901 .")
     for file in toy_files.values():
         shutil.copy(file, ".")
     with Path("test.jsonl").open("a") as lines:
@@ -38,14 +43,20 @@ def users_folder(tmp_path, monkeypatch, toy, toy_text, toy_files, record):
 
 
 def review(hidden):
-    sheet = pl.read_csv("results/review.csv")
-    verdicts = ["yes" if fact in hidden else "no" for fact in sheet.select("head", "relation", "tail").rows()]
-    sheet.with_columns(verdict=pl.Series(verdicts)).write_csv("results/review.csv")
+    path = Path("results", json.loads(Path("results/metrics.json").read_bytes())["review"]["file"])
+    sheet = pl.read_csv(path)
+    verdicts = [
+        "yes" if fact in {*hidden, NEW_FACT} else "no"
+        for fact in sheet.select("head", "relation", "tail").rows()
+    ]
+    sheet.with_columns(verdict=pl.Series(verdicts)).write_csv(path)
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES)
 @pytest.mark.usefixtures("users_folder")
-def test_the_examples_run(page, toy_text):
+def test_the_examples_run(page, toy_text, monkeypatch):
+    monkeypatch.setattr("webbrowser.open", print)
+    monkeypatch.setattr("factsift.reviewing.server.Server.serve", lambda server: review(toy_text["hidden"]))
     names = {}
     for language, block in BLOCK.findall(PAGES[page].read_text()):
         if language == "python":
@@ -57,8 +68,11 @@ def test_the_examples_run(page, toy_text):
                 review(toy_text["hidden"])
             assert (program, main(arguments)) == ("factsift", 0)
     if page == "tutorial.md":
-        trusted = set(pl.read_csv("results/facts-0.9.csv").select("head", "relation", "tail").rows())
-        assert len(trusted & toy_text["hidden"]) > 0.7 * max(len(trusted), len(toy_text["hidden"]))
+        assert NEW_FACT in pl.read_csv("results/facts.csv").filter(first_run=2)[:, :3].rows()
+        titles, *rows = openpyxl.load_workbook("results/people-filled.xlsx").active.values
+        filled = {(row[0], title, cell) for row in rows for title, cell in zip(titles, row, strict=True)}
+        assert NEW_FACT in filled
+        assert len(filled & toy_text["hidden"]) > 0.7 * len(toy_text["hidden"])
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -126,8 +126,8 @@ export function showFigures(row) {
 
 export function showVerdict(row) {
   const [verdict, correction] = [verdictOf(row.fact), correctionOf(row.fact)];
-  if (row.className === verdict && row.correction === correction) return;
-  Object.assign(row, { className: verdict, correction });
+  if (row.verdict === verdict && row.correction === correction) return;
+  Object.assign(row, { className: verdict, verdict, correction });
   showAnswer(row, row.fact);
   const outcome = correction
     ? ["Corrected to: ", ...tripleParts(looseFact(correction))]
