@@ -46,31 +46,29 @@ def plain_value(value: object) -> str:
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 
-def standing_of(row: RelationFigures, has_checker: bool) -> tuple[str, str]:
-    """How a relation does, and what would help it."""
-    auc, is_checked = row["auc"] or 0, bool(row.get("wordings"))
-    if not row["matched"]:
-        standing = "None of its known facts is in the text."
+def standing_of(row: RelationFigures, has_checker: bool) -> str:
+    """How a relation does."""
+    auc, taught = row["auc"] or 0, row.get("taught")
+    well = "well" if auc >= _GOOD else "fairly well" if auc >= _FAIR else "poorly"
+    parts = [
+        f"The text has {f'only {row["matched"]}' if row['matched'] else 'none'} of its known facts."
+        if row["too_few"]
+        else f"Its known facts are found {well}.",
+        taught and f"The checker found {taught:,} more to learn from.",
+        has_checker and not row.get("wordings") and "Its facts are unchecked.",
+    ]
+    return " ".join(part for part in parts if isinstance(part, str))
+
+
+def remedy_for(row: RelationFigures) -> str:
+    """What would help it most."""
+    if help_ := row.get("would_help"):
+        need = help_
     elif row["too_few"]:
-        standing = f"The text has only {row['matched']} of its known facts, too few to learn it well."
+        need = "names" if row["facts"] >= FEW_FACTS else "facts"
     else:
-        well = "well" if auc >= _GOOD else "fairly well" if auc >= _FAIR else "poorly"
-        standing = f"Its known facts are found {well}."
-    if has_checker and not is_checked:
-        return (
-            f"{standing} Its facts are unchecked.",
-            "Write a sentence for it in a copy of schema.csv, and give that as --schema.",
-        )
-    if row["too_few"] and row["facts"] >= FEW_FACTS:
-        return standing, "Add text about these entities, or list how it spells their names with --entities."
-    if row["too_few"]:
-        return (
-            standing,
-            f"Add or accept {FEW_FACTS - row['matched']} more facts that the text states, and train again.",
-        )
-    if auc < _GOOD:
-        return standing, "Accept its true facts, reject the known ones that look wrong, and train again."
-    return standing, "More text is what would find more."
+        need = "cleaning" if (row["auc"] or 0) < _GOOD else "text"
+    return _plain_names()["remedies"][need]
 
 
 @cache

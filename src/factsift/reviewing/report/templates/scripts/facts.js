@@ -8,6 +8,7 @@ export const entities = payload.entities.id.map((id, at) => ({
   id,
   name: payload.entities.name[at],
   code: payload.entities.code[at],
+  ...{ folded: null, term: null, match: 0 }, // for search.js, which is faster if they are here from the start
 }));
 
 // A row of the run's table. What few facts are asked for is unpacked only then.

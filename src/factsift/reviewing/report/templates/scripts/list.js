@@ -10,7 +10,7 @@ import { searchEntities, searchFacts } from "./search.js";
 import { isLive } from "./server.js";
 import { answerFor, verdictListeners, verdictOf } from "./verdicts.js";
 
-const PAGE_SIZE = 20;
+const PAGE_SIZE = 8;
 const ENTITIES_OFFERED = 6;
 
 // By the value of the filter `show`.
@@ -47,6 +47,7 @@ export function listView(name, gather, { noun = "fact", tellsKnown = false } = {
   const part = (selector) => sectionOf(name).querySelector(selector);
   const [form, list, more] = [part("form"), part("ol"), part(".more")];
   const controls = [...form.elements];
+  const nearEnd = new IntersectionObserver(([end]) => end.isIntersecting && showMore(), { rootMargin: "300px" });
   let [all, matches, filters] = [[], [], {}];
 
   function showMore(n = PAGE_SIZE) {
@@ -54,6 +55,8 @@ export function listView(name, gather, { noun = "fact", tellsKnown = false } = {
     list.append(...matches.slice(first, first + n).map((fact) => rowElement(fact, { tellsKnown })));
     if (document.activeElement === more) list.children[first]?.focus();
     more.hidden = list.children.length === matches.length;
+    nearEnd.unobserve(more); // so that it tells again if the end is still near
+    nearEnd.observe(more);
   }
 
   function showMatches(n) {
@@ -93,7 +96,6 @@ export function listView(name, gather, { noun = "fact", tellsKnown = false } = {
     list.firstElementChild?.focus();
   };
   more.onclick = () => showMore();
-  new IntersectionObserver(([entry]) => entry.isIntersecting && showMore(), { rootMargin: "600px" }).observe(more);
   for (const button of sectionOf(name).querySelectorAll("[data-kind]")) {
     button.onclick = () => downloadList(matches, name, button.dataset.kind);
   }

@@ -47,13 +47,18 @@ function parseQuery(query) {
   return { id: query.trim(), phrase: words.join(" "), terms: words.map((text) => ({ text, word: asWord(text) })) };
 }
 
-function isNamed(entity, { id, phrase }) {
-  return foldedName(entity) === phrase || entity.id === id;
+function isNamed(entity, { id, phrase, terms }) {
+  return entity.id === id || (matchOfName(entity, terms[0]) === WORD_OF_NAME && entity.folded === phrase);
 }
 
-function matchOfName(named, { text, word }) {
-  if (!foldedName(named).includes(text)) return NO_MATCH;
-  return word.test(named.folded) ? WORD_OF_NAME : PART_OF_WORD;
+// An entity is in many facts, so it remembers how it matched the last term.
+function matchOfName(named, term) {
+  if (named.term !== term) {
+    const isInside = foldedName(named).includes(term.text);
+    named.match = isInside ? (term.word.test(named.folded) ? WORD_OF_NAME : PART_OF_WORD) : NO_MATCH;
+    named.term = term;
+  }
+  return named.match;
 }
 
 function matchOfTerm(fact, term) {
