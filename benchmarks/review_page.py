@@ -61,7 +61,7 @@ def measure(page: Page, server: psutil.Process, address: str, names: list[str]) 
     report("Opening", [lambda: (page.reload(), page.evaluate(OPENED))] * 3, 5000)
     typed = [name[:n] for name in names for n in range(1, min(len(name), 8) + 1)]
     report("A search", [partial(page.evaluate, SEARCH, text) for text in [*typed, ""]], 100)
-    report("A verdict", [partial(page.evaluate, JUDGE, row) for row in range(15)], 1000)
+    report("A verdict", [partial(page.evaluate, JUDGE, row % 5) for row in range(15)], 1000)
 
 
 def main(run: str) -> None:
