@@ -44,7 +44,9 @@ def use_small_shards(monkeypatch):
 def done(monkeypatch):
     """The shards that this process aligns."""
     done, real = [], align.align_shard
-    monkeypatch.setattr(align, "align_shard", lambda search, shard: done.append(shard) or real(search, shard))
+    monkeypatch.setattr(
+        align, "align_shard", lambda search, shard, **more: done.append(shard) or real(search, shard, **more)
+    )
     return done
 
 
@@ -146,10 +148,10 @@ def test_one_large_file_goes_on_from_its_last_shard(tmp_path, monkeypatch, done,
     (corpus := tmp_path / "a.jsonl.gz").write_bytes(gzip.compress("".join(LINES).encode(), 0))
     expected, n_shards, real = aligned(corpus), len(done), align.align_shard
 
-    def fail_at_the_fourth(*given):
+    def fail_at_the_fourth(*given, **more):
         if len(done) == 3:
             raise failure
-        return real(*given)
+        return real(*given, **more)
 
     done.clear()
     with (
