@@ -3,7 +3,9 @@ import pytest
 
 import factsift as fs
 from factsift.core.records import Relation
-from factsift.facts.cuts import cut_in_gap
+from factsift.facts.candidates import Ranked
+from factsift.facts.check import Check
+from factsift.facts.cuts import cut_in_gap, scores_follow_the_text
 from factsift.facts.patterns import candidate_wordings, reversed_wording
 from factsift.facts.questions import question_about
 
@@ -46,3 +48,27 @@ def test_a_clear_gap_lowers_the_cut():
     assert cut_in_gap(np.linspace(-6, 8, 50), usual=5) == 5
     # However many facts are sure, that makes no gap among the doubtful ones.
     assert cut_in_gap(np.append(np.linspace(-6, 8, 50), [9] * 500), usual=5) == 5
+
+
+@pytest.mark.parametrize(
+    ("n_stated", "n_unstated", "expected"), [(150, 50, True), (149, 51, False), (99, 0, False)]
+)
+def test_scores_are_trusted_where_many_likely_facts_are_nearly_all_stated(n_stated, n_unstated, expected):
+    odds = np.repeat([4.0, -4.0, -4.0], [n_stated, n_unstated, 500])
+    scores, zeros = np.repeat([0.9, 0.1], [n_stated + n_unstated, 500]), np.zeros(len(odds), int)
+    assert scores_follow_the_text(Ranked(zeros, zeros, scores, odds, zeros)) == expected
+
+
+@pytest.mark.parametrize(("n_strong", "n_read"), [(10, 30), (50, 50)])
+def test_weak_candidates_are_read_only_while_there_is_room(monkeypatch, n_strong, n_read):
+    def pass_all(_, facts, advance):
+        return Ranked(facts.pairs, facts.relations, facts.scores, np.full(len(facts), 9.0), facts.pairs)
+
+    monkeypatch.setattr("factsift.facts.check._ROOM_FOR_WEAK", 30)
+    monkeypatch.setattr(Check, "read", pass_all)
+    check = Check(
+        None, None, np.ones((100, 3)), [Relation("NA"), *[Relation("met", ("{head} met {tail}.",))] * 2]
+    )
+    scores = np.repeat([0.9, 0.2], [n_strong, 100 - n_strong])
+    read = check.read_while_it_pays(Ranked.unchecked(np.arange(100), np.repeat([1, 2], [80, 20]), scores))
+    assert np.flatnonzero(read.rows >= 0).tolist() == [*range(n_read), *range(80, 92)]

@@ -20,6 +20,9 @@ SURE = 3.5
 FLOOR = 0.01
 """A candidate that scores less is not worth a question."""
 
+WEAK, _ROOM_FOR_WEAK = 0.3, 7_000
+"""Few candidates below that score are right, so they are read only if they are among so many best."""
+
 _SCORE_WEIGHT, _SUPPORT_WEIGHT = 0.5, 0.3
 _ROUND, _PROMISING, _FEW = 24, 3.0, 3  # candidates of a relation; a merit; so many of two rounds have it
 
@@ -58,12 +61,14 @@ class Check:
         """
         odds, rows = candidates.odds.copy(), candidates.rows.copy()
         is_open = self.is_worded[candidates.relations] & (candidates.scores >= FLOOR)
+        is_wanted = (candidates.scores >= WEAK) | (is_open.cumsum() <= _ROOM_FOR_WEAK)
         queues = [
             np.flatnonzero(is_open & (candidates.relations == relation))
             for relation in np.unique(candidates.relations[is_open])
         ]
+        queues = [queue[: max(_ROUND // 2, is_wanted[queue].sum())] for queue in queues]
         is_promising, n_read = np.zeros(len(candidates), bool), 0
-        with step("Checking", int(is_open.sum())) as advance:
+        with step("Checking", sum(map(len, queues))) as advance:
             while queues:
                 places = np.concatenate([queue[n_read : n_read + _ROUND] for queue in queues])
                 read = self.read(candidates.take(places), advance=advance)

@@ -10,10 +10,11 @@ from factsift.core.progress import step
 from factsift.core.records import Relation, Scores
 from factsift.evaluation.ranking import RankMetrics
 from factsift.facts.candidates import Ranked, first_of_each, known_facts
-from factsift.facts.check import Check
+from factsift.facts.check import WEAK, Check
 
 _N_KNOWN = 16  # of each relation, to show where its stated facts lie even if it has few candidates
 _SHARE_OF_SUREST, _LOWEST_CUT = 0.7, 1.0
+_ENOUGH_READ, _NEARLY_ALL, _LENIENCY = 150, 0.75, 0.57
 _GAP, _SHARE_IN_GAP = 3.0, 0.15
 _ENOUGH_FOUND, _LEAST_PRECISION = 5, 0.2
 
@@ -26,8 +27,11 @@ def with_cuts(check: Check, scores: Scores, candidates: Ranked) -> list[Relation
     known = replace(known, scores=scores.pairs[known.pairs, known.relations])
     drawn = known.take(np.random.default_rng(0).permutation(len(known)))
     with step("Setting the cuts"):
-        read = Ranked.joined(check.read(first_of_each(drawn, _N_KNOWN), 1), candidates)
+        drawn = check.read(first_of_each(drawn, _N_KNOWN), 1)
+    read = Ranked.joined(drawn, candidates)
     merits, usual = check.merits(read), usual_cut(read.odds)
+    if scores_follow_the_text(drawn):
+        usual = max(_LOWEST_CUT, _LENIENCY * usual)
     return [
         replace(own, cut=round(cut_in_gap(merits[read.relations == number], usual), 2))
         if own.wordings and own.cut is None
@@ -40,6 +44,15 @@ def usual_cut(odds: Array) -> float:
     """From the checker's own answers, since each checker has its own scale."""
     passed = odds[odds > 0]
     return max(_LOWEST_CUT, _SHARE_OF_SUREST * float(np.quantile(passed, 0.9)) if len(passed) else 0)
+
+
+def scores_follow_the_text(known: Ranked) -> bool:
+    """Whether the known facts that score well are nearly all stated. Then so are the new ones that do.
+
+    Otherwise a good score may only mean that a fact is likely, as a border between two countries in a list.
+    """
+    odds = known.odds[(known.scores >= WEAK) & (known.rows >= 0)]
+    return len(odds) >= _ENOUGH_READ and bool(np.mean(odds > 0) >= _NEARLY_ALL)
 
 
 def cut_in_gap(merits: Array, usual: float) -> float:
