@@ -14,6 +14,7 @@ from factsift.systems.documents import sample, training
 from factsift.systems.documents.blending import DEFAULT_WEIGHTS, blend, fit_weights
 from factsift.systems.documents.chunks import ChunkCutter
 from factsift.systems.documents.network import PairTable
+from factsift.systems.documents.optimizer import orthogonalize
 from factsift.systems.documents.packing import TablePacker
 from factsift.systems.documents.scoring import BestPairs
 
@@ -82,12 +83,27 @@ def test_the_gradient_is_that_of_the_likelihood():
     torch.testing.assert_close(training.loss_gradient(logits.detach(), labels.nonzero()), logits.grad)
 
 
+def test_a_step_keeps_the_singular_vectors_and_evens_out_their_values():
+    generator = torch.Generator().manual_seed(0)
+    matrices = [
+        scale * torch.randn(shape, generator=generator) for scale, shape in ((1e-3, (64, 320)), (9, (24, 64)))
+    ]
+    steps = [matrix.clone() for matrix in matrices]
+    orthogonalize(steps)
+    for matrix, step in zip(matrices, steps, strict=True):
+        left, _, right = torch.linalg.svd(matrix, full_matrices=False)
+        torch.testing.assert_close(left.T @ step @ right.T, 0.9 * torch.eye(len(left)), atol=0.25, rtol=0)
+
+
 def test_training_needs_distant_facts_and_prefers_their_windows(dataset, cutter, monkeypatch):
     monkeypatch.setattr(sample, "MIN_DISTANT_FACTS", 3)
     assert sample.training_windows(cutter, dataset.facts, 0) is None
+    with monkeypatch.context() as patch:
+        patch.setattr(sample, "MIN_FACTS", 4)
+        assert sample.training_windows(cutter, dataset.facts, 0) is not None
     monkeypatch.setattr(sample, "MIN_DISTANT_FACTS", 2)
     assert sample.training_windows(cutter, dataset.facts, 0).tolist() == [0, 1, 2]
-    monkeypatch.setattr(sample, "MAX_CELLS", 19)
+    monkeypatch.setattr(sample, "MAX_COST", 12 + 8 * 5 + 6 + 8 * 3)
     monkeypatch.setattr(sample, "_SHARE_WITHOUT_FACTS", 0)
     assert sample.training_windows(cutter, dataset.facts, 0).tolist() == [0, 1]
 

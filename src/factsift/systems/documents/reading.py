@@ -1,10 +1,11 @@
 """The document stage as `run` and `extract` use it: bags and scores in, and more of both out."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from factsift.core.arrays import Array, blocks, joined_keys, offsets_of, owners_of, run_starts
+from factsift.core.arrays import Array, blocks, joined_keys, offsets_of, owners_of, run_starts, sizes_of
 from factsift.core.records import Dataset, Scores
 from factsift.core.work.job import Job
 from factsift.core.work.scratch import Scratch
@@ -19,6 +20,7 @@ from factsift.systems.training.folds import FoldScorer
 from factsift.systems.training.recipe import Recipe
 
 _LESS_WITH_CONTEXT = np.float32(0.99)  # so that the fewest sentences come first
+_USUAL_BAG, _LEAST_SHARE = 2, 1 / 3  # sentences for a known fact, and of the epochs
 _PAIRS_AT_ONCE = 1 << 14
 _FITTED_SCORES = 6_000_000  # at most, from evenly spaced pairs
 
@@ -33,7 +35,8 @@ def learn_documents(
     if (chosen := training_windows(cutter, dataset.facts, recipe.seed)) is None:
         return None, dataset, scores
     dataset.tally.drop("windows that training did not sample", len(dataset.windows) - len(chosen))
-    stage = train_tables(recipe, readers_of(scorer.scorers), cutter.cut(chosen), job)
+    n_epochs = math.ceil(recipe.table_epochs * _share_of_epochs(dataset))
+    stage = train_tables(recipe, readers_of(scorer.scorers), cutter.cut(chosen), n_epochs, job)
     found = score_windows(stage, dataset, cutter, job)
     stage = replace(stage, blend=fit_weights(*_examples(dataset, scores.pairs[:, 1:], found)))
     return stage, *_extended(stage, dataset, scores, found, job.scratch)
@@ -47,6 +50,12 @@ def read_documents(
         return dataset, scores
     found = score_windows(stage, dataset, ChunkCutter(dataset, scores.pairs.shape[1] - 1, job.scratch), job)
     return _extended(stage, dataset, scores, found, job.scratch)
+
+
+def _share_of_epochs(dataset: Dataset) -> float:
+    """Where the text repeats its facts, the sentence stage finds most, and the tables add little."""
+    sizes = sizes_of(dataset.pairs.offsets, dataset.labels[:, 0])
+    return float(np.clip(_USUAL_BAG / sizes.mean(), _LEAST_SHARE, 1))
 
 
 def _examples(dataset: Dataset, bag_scores: Array, found: TableScores) -> tuple[Array, Array, Array]:

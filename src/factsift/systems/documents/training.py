@@ -29,22 +29,19 @@ from factsift.systems.training.recipe import Recipe
 KNOWN_SHARE = 0.6
 """The loss takes a stated fact to be known with this chance, so a good pair that is NA costs little."""
 
-BUDGET = 12_000_000
-"""The cells that all tables together may train on."""
-
 _BATCH_CELLS, _MAX_TYPES = 2_048, 28
 _WARMUP = 0.08
 
 
-def train_tables(recipe: Recipe, readers: list[Network], chunk: WindowChunk, job: Job) -> DocumentStage:
+def train_tables(
+    recipe: Recipe, readers: list[Network], chunk: WindowChunk, n_epochs: int, job: Job
+) -> DocumentStage:
     """Goes on from the epochs of an earlier attempt."""
     names, counts = np.unique(chunk.entities.types, return_counts=True)
     types = sorted(names[np.argsort(-counts, kind="stable")[:_MAX_TYPES]].tolist())
     packer = TablePacker(chunk, types, len(readers))
     batches = [packer.pack(group) for group in packer.groups(_BATCH_CELLS)]
-    n_cells = sum(batch.is_pair.size for batch in batches)
     n_tables = len(readers)
-    n_epochs = max(1, min(recipe.table_epochs, BUDGET // (n_tables * n_cells)))
     vectors = [word_vectors(reader, chunk) for reader in readers]
     device = vectors[0].device
     tables = [new_table(readers[0], types, recipe.seed * n_tables + k).to(device) for k in range(n_tables)]
