@@ -1,9 +1,10 @@
 """The headline rates, side by side with OpenNRE and with plain recurrent code. Run it on an idle machine.
 
-python benchmarks/speed.py DATA [--peer COMMAND] [--plain COMMAND] [--parts pcnn rnn wiki]
+python benchmarks/speed.py DATA [--peer COMMAND] [--plain COMMAND] [--parts pcnn evaluate gru lstm wiki]
 
 Each COMMAND prints a line of JSON with `train_sentences_per_second`. The peer's also has
 `score_sentences_per_second`, and the plain one is given `--cell gru` or `--cell lstm`.
+FACTSIFT_CHECKER=none leaves the check out of `wiki`.
 """
 
 import argparse
@@ -14,12 +15,14 @@ import shlex
 import subprocess
 import timeit
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from costs import cost_of_command
 from judging import GLOVE
 
@@ -30,6 +33,7 @@ SHORT_DOCUMENT = (
     "Marie Curie was born in Warsaw, the capital of Poland. She moved to Paris, and taught at the "
     "University of Paris. Her notebooks lie in France, {} hours by train from Berlin."
 )
+PARTS = "pcnn", "evaluate", "gru", "lstm", "wiki"
 TRAINS, SCORES = "train_sentences_per_second", "score_sentences_per_second"
 
 
@@ -68,33 +72,41 @@ class Bench:
         with gzip.open(self.wikifb("train")) as lines:
             return sum(1 for _ in lines)
 
+    @cached_property
+    def peer_rates(self) -> dict[str, float]:
+        return rates_of(self.peer)
+
     def train(self, system: str, epochs: int, theirs: float | None) -> fs.Model:
         """The rate is that of all epochs, with the scoring of dev after each."""
         options = {"system": system, "vectors": self.data / GLOVE, "dev": self.wikifb("dev")}
-        fs.train(self.wikifb("dev"), epochs=1, **options)  # compiles the kernels
+        few = open_data(self.wikifb("dev")).select(np.arange(100))
+        with suppress(fs.TrainingError):  # it only has to compile the kernels
+            fs.train(few, system=system, vectors="none", epochs=1)
         model = fs.train(self.wikifb("train"), epochs=epochs, **options)
         seconds = sum(epoch["seconds"] for epoch in model.training["epochs"])
         report(f"{system}, training", epochs * self.n_rows / seconds, theirs)
         return model
 
     def pcnn(self) -> None:
-        peer, test = rates_of(self.peer), open_data(self.wikifb("test"))
+        peer, test = self.peer_rates, open_data(self.wikifb("test"))
         for system in "pcnn+c2sa", "pcnn+att":
             model = self.train(system, 6, peer.get(TRAINS))
             print(f"{system}, test AUC: {model.evaluate(test).metrics['auc']:.3f}")
         seconds = median_seconds(partial(model.evaluate, test), 9)
-        report("pcnn+att, scoring", len(test.rows) / seconds, peer.get(SCORES))
-        model.save(folder := self.scratch / "model")
-        seconds = median(
-            cost_of_command(["evaluate", folder, self.wikifb("train")]).seconds for _ in range(5)
-        )
-        report(f"evaluate as a process, {seconds:.1f} s", self.n_rows / seconds, peer.get(SCORES))
-        if peer:
-            print(f"An epoch takes the peer {self.n_rows / peer[TRAINS]:.0f} s")
+        report("pcnn+att, scoring rows that are already tokenized", len(test.rows) / seconds, peer.get(SCORES))
 
-    def rnn(self) -> None:
-        for system, cell in ("bigru+2att", "gru"), ("blstm+c2sa", "lstm"):
-            self.train(system, 1, rates_of(self.plain and f"{self.plain} --cell {cell}").get(TRAINS))
+    def evaluate(self) -> None:
+        """The whole process, from a compressed file, which is the like of the peer's scoring."""
+        model = self.scratch / "model"
+        fs.train(self.wikifb("dev"), system="pcnn+att", vectors=self.data / GLOVE, out=model)
+        seconds = median(cost_of_command(["evaluate", model, self.wikifb("train")]).seconds for _ in range(5))
+        report(f"evaluate as a process, {seconds:.1f} s", self.n_rows / seconds, self.peer_rates.get(SCORES))
+
+    def gru(self) -> None:
+        self.train("bigru+2att", 1, rates_of(self.plain and f"{self.plain} --cell gru").get(TRAINS))
+
+    def lstm(self) -> None:
+        self.train("blstm+c2sa", 1, rates_of(self.plain and f"{self.plain} --cell lstm").get(TRAINS))
 
     def wiki(self) -> None:
         wiki, run = self.data / "wiki", self.scratch / "run"
@@ -121,7 +133,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--peer")
     parser.add_argument("--plain")
-    parser.add_argument("--parts", nargs="+", choices=(parts := ["pcnn", "rnn", "wiki"]), default=parts)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
         bench = Bench(arguments.data, Path(folder), arguments.peer, arguments.plain)

@@ -8,6 +8,7 @@ Training takes five epochs on the small input, and one on the large. Run it on a
 """
 
 import argparse
+import os
 import re
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -38,6 +39,7 @@ def make_files(case: Case, folder: Path) -> None:
 
 
 def main(folder: Path, parts: list[str], only: str) -> None:
+    os.environ["FACTSIFT_CHECKER"] = "none"  # invented words state nothing
     cost_of_command(["demo"])  # compiles the kernels
     ceilings = measure_ceilings(Inputs(folder, "prose", "large").corpus.read_bytes())
     print("A second, in billions:", ", ".join(f"{kind} {n / 1e9:.3g}" for kind, n in vars(ceilings).items()))

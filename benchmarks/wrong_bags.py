@@ -32,7 +32,7 @@ from factsift.systems.training.vectors import VectorSource
 
 BAG_SIZE = 3
 KINDS = "another relation", "no relation"  # what the sentences of a wrong bag state
-SYSTEMS = "pcnn+att", "pcnn+crsa", "pcnn+c2sa", "pcnn+c2sa-dot"
+SYSTEMS = "pcnn+crsa", "pcnn+c2sa", "pcnn+c2sa-dot"
 
 
 @cache
