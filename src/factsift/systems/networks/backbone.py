@@ -20,7 +20,7 @@ from factsift.systems.networks.tensors import has_bfloat16, has_kernels, to_devi
 # Padded pieces in one call. On a CPU padding costs as much as text, and on a GPU each call does.
 _CALL_SIZES = {"float32": 320, "int16": 320, "bfloat16": 1024}  # autocast rounds the weights at each call
 _GPU_CALL = 65_536
-_REMEMBERED = 3_200  # pieces whose activations a CPU keeps: about 700 MB with the default backbone
+_REMEMBERED = 2_048  # pieces whose activations a CPU keeps: about 450 MB with the default backbone
 
 
 @lru_cache(maxsize=1)
