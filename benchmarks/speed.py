@@ -93,7 +93,9 @@ class Bench:
             model = self.train(system, 6, peer.get(TRAINS))
             print(f"{system}, test AUC: {model.evaluate(test).metrics['auc']:.3f}")
         seconds = median_seconds(partial(model.evaluate, test), 9)
-        report("pcnn+att, scoring rows that are already tokenized", len(test.rows) / seconds, peer.get(SCORES))
+        report(
+            "pcnn+att, scoring rows that are already tokenized", len(test.rows) / seconds, peer.get(SCORES)
+        )
 
     def evaluate(self) -> None:
         """The whole process, from a compressed file, which is the like of the peer's scoring."""
