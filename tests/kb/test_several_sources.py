@@ -3,7 +3,7 @@ import pytest
 
 import factsift as fs
 from factsift.cli import main
-from factsift.core.errors import FactsiftError, FactsiftWarning, InputError
+from factsift.core.errors import FactsiftError, InputError
 from factsift.core.tally import Tally
 from factsift.kb.headers import header_of_facts
 from factsift.kb.knowledge_base import read_knowledge_base
@@ -72,9 +72,11 @@ def test_an_option_that_fits_no_source_is_refused(save, content, option):
         read([save("a.txt", content), save("b.txt", content)], **option)
 
 
-def test_an_empty_column_is_named(save):
-    with pytest.warns(FactsiftWarning, match="empty.*: employer\\."):
-        read(save("kb.csv", ",name,born_in,employer\n,Ada,Ulm,N/A\n"), head_column="name")
+def test_an_empty_column_is_a_relation_to_fill(save):
+    sheet = save("kb.csv", ",name,born_in,employer,Date of birth\n,Ada,Ulm,N/A,\n")
+    dataset = fs.align(["Ada was born in Ulm."], sheet, head_column="name")
+    assert dataset.relations == ["NA", "born_in", "employer", "Date of birth"]
+    assert dataset.entities.value_types == {"Date of birth": "date"}
 
 
 @pytest.mark.parametrize("titles", ["person,relation,object,source", "subject,relation,place,to"])
