@@ -2,14 +2,13 @@
 
 import bz2
 import gzip
-import html
 import json
 import lzma
-import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import polars as pl
 
 from factsift.formats.files import zstd
@@ -68,21 +67,11 @@ CORPORA: dict[str, Saver] = {
 
 
 def _workbook(table: pl.DataFrame, path: Path) -> None:
-    def cells(number: int, row: Iterable[str]) -> str:
-        return "".join(
-            f'<c r="{column}{number}" t="inlineStr"><is><t>{html.escape(cell)}</t></is></c>'
-            for column, cell in zip("ABC", row, strict=True)
-        )
-
-    rows = enumerate([table.columns, *table.iter_rows()], 1)
-    sheet = "".join(f'<row r="{number}">{cells(number, row)}</row>' for number, row in rows)
-    link = '<Relationships><Relationship Id="{}" Type="{}" Target="{}"/></Relationships>'
-    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/"
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as book:
-        book.writestr("_rels/.rels", link.format("book", kind + "officeDocument", "xl/workbook.xml"))
-        book.writestr("xl/workbook.xml", '<workbook><sheets><sheet name="A" r:id="a"/></sheets></workbook>')
-        book.writestr("xl/_rels/workbook.xml.rels", link.format("a", kind + "worksheet", "worksheets/a.xml"))
-        book.writestr("xl/worksheets/a.xml", f"<worksheet><sheetData>{sheet}</sheetData></worksheet>")
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in table.columns, *table.iter_rows():
+        sheet.append(row)
+    book.save(path)
 
 
 TABLES: dict[str, Saver] = {

@@ -79,7 +79,7 @@ class Bench:
     def train(self, system: str, epochs: int, theirs: float | None) -> fs.Model:
         """The rate is that of all epochs, with the scoring of dev after each."""
         options = {"system": system, "vectors": self.data / GLOVE, "dev": self.wikifb("dev")}
-        few = open_data(self.wikifb("dev")).select(np.arange(100))
+        few = open_data(self.wikifb("dev")).select(np.arange(50))
         with suppress(fs.TrainingError):  # it only has to compile the kernels
             fs.train(few, system=system, vectors="none", epochs=1)
         model = fs.train(self.wikifb("train"), epochs=epochs, **options)
