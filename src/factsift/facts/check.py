@@ -20,7 +20,7 @@ SURE = 3.5
 FLOOR = 0.01
 """A candidate that scores less is not worth a question."""
 
-WEAK, _ROOM_FOR_WEAK = 0.3, 7_000
+WEAK, _ROOM_FOR_WEAK = 0.35, 7_000
 """Few candidates below that score are right, so they are read only if they are among so many best."""
 
 _SCORE_WEIGHT, _SUPPORT_WEIGHT = 0.5, 0.3
