@@ -6,7 +6,7 @@ from factsift.core.records import Relation
 from factsift.facts.candidates import Ranked
 from factsift.facts.check import Check
 from factsift.facts.cuts import cut_in_gap, scores_follow_the_text
-from factsift.facts.patterns import candidate_wordings, reversed_wording
+from factsift.facts.patterns import candidate_wordings, passive_words, reversed_wording
 from factsift.facts.questions import question_about
 
 
@@ -28,6 +28,13 @@ from factsift.facts.questions import question_about
 )
 def test_a_name_becomes_a_sentence(name, first):
     assert next(iter(candidate_wordings(Relation(name))), None) == first
+
+
+def test_the_text_shows_which_verbs_are_passive():
+    dataset = fs.align(["Ada was educated at Ely, and acted in Bo."], [("Ada", "met", "Ely")])
+    passives = passive_words(dataset.sentences)
+    first = [candidate_wordings(Relation(name), passives)[0] for name in ("Educated at", "acted_in")]
+    assert first == ["{head} was educated at {tail}.", "{head} acted in {tail}."]
 
 
 def test_a_wording_is_reversed():

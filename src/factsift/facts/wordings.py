@@ -11,8 +11,9 @@ from factsift.core.progress import step
 from factsift.core.records import Relation
 from factsift.facts.candidates import Ranked, best_rows
 from factsift.facts.check import SURE, Check
-from factsift.facts.patterns import candidate_wordings, is_phrase, name_words, reversed_wording
+from factsift.facts.patterns import candidate_wordings, is_phrase, name_words, passive_words, reversed_wording
 from factsift.facts.questions import odds_of_rows
+from factsift.kb.value_columns import value_type
 
 _N_EXAMPLES, _N_FIRST_TRIED, _N_FINALISTS = 12, 4, 2
 _ENOUGH = 6  # examples. With fewer, a wording that fails may only have met sentences that state nothing
@@ -41,27 +42,34 @@ def with_wordings(
         max(1, len(dataset.rows)), size=min(_N_EXAMPLES, len(dataset.rows))
     )
     vocabulary = {word.lower() for word in dataset.sentences.words}
+    passives = passive_words(dataset.sentences)
     with step("Choosing wordings", len(unworded)) as advance:
         for number in unworded:
             is_own = examples.relations == number
             of_other_pairs = rows[others[~np.isin(examples.pairs[others], examples.pairs[is_own])]]
             is_plain = vocabulary.issuperset(name_words(relations[number]))
             contrast = np.append(of_other_pairs[:_N_EXAMPLES], anywhere)[:_N_EXAMPLES]
-            best = _best_wording(check, relations[number], rows[is_own][:_N_EXAMPLES], contrast, is_plain)
+            candidates = candidate_wordings(relations[number], passives)
+            best = _best_wording(
+                check, relations[number], candidates, rows[is_own][:_N_EXAMPLES], contrast, is_plain
+            )
             relations[number] = replace(relations[number], wordings=(best,) if best else ())
             advance(1)
     return replace(check, relations=relations)
 
 
 def _best_wording(
-    check: Check, relation: Relation, stating: Array, others: Array, is_plain: bool
+    check: Check, relation: Relation, candidates: list[str], stating: Array, others: Array, is_plain: bool
 ) -> str | None:
     """`is_plain` tells that the name is made of words which the text has, and so is no code."""
-    candidates = candidate_wordings(relation)
     if not candidates or not len(stating):
         return next(iter(candidates), None)
-    wordings = np.array([*candidates, *map(reversed_wording, candidates)], object)
+    reversals = (
+        [] if value_type(relation.tail_type) else map(reversed_wording, candidates)
+    )  # no head is a date
+    wordings = np.array([*candidates, *reversals], object)
     head_starts = -_HEAD_START * np.append(np.arange(len(candidates)), 0.5 + np.arange(len(candidates)))
+    head_starts = head_starts[: len(wordings)]
     odds_of = partial(_odds_by_wording, check)
 
     def gaps_of(among: Array, n_examples: int) -> Array:

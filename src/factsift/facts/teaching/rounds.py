@@ -16,7 +16,7 @@ from factsift.facts.teaching.pool import Pool
 QUESTIONS_FOR_EACH, QUESTIONS_TO_SHARE = 50, 500  # relation
 _FEWEST, _MOST = 8, 64  # questions of a relation in one round
 _PATIENCE, _LEAST_YIELD = 24, 0.15  # a relation stops when so few of its last questions got a yes
-_GUESS, _TYPES = 0.3, 0.25  # the weight of the first guess, and in it that of the types
+_GUESS, _TYPES, _LISTED = 0.3, 0.25, 0.25  # the weight of the first guess, and of two things in it
 
 
 @dataclass
@@ -73,8 +73,13 @@ def ask_in_rounds(check: Check, pool: Pool, costs: dict[int, Array]) -> Ranked:
 
 def _start(check: Check, pool: Pool, relation: int, costs: Array) -> _Search:
     labels, wordings = check.dataset.labels, check.relations[relation].wordings
+    # A head that the user has listed comes first: theirs are the cells to fill.
+    is_listed = ~np.isin(check.dataset.pairs.head[pool.pairs], check.dataset.entities.of_kind("proposed"))
     guess = _GUESS * (
-        pool.likeness(wordings) + check.support[pool.rows, relation] - _TYPES * costs.clip(max=9)
+        _LISTED * is_listed
+        + pool.likeness(wordings)
+        + check.support[pool.rows, relation]
+        - _TYPES * costs.clip(max=9)
     )
     known = pool.pairs.searchsorted(labels[labels[:, 1] == relation, 0])
     residuals = 1 - guess[known]
