@@ -5,48 +5,37 @@ import polars as pl
 from factsift.dataset.statistics import FEW_FACTS
 
 _WEAK = 0.25  # of the median score of its relation, since all facts of a small relation score low
-_MOSTLY, _SELDOM, _ENOUGH = 0.9, 0.02, 10
 
 _FACT = "head", "relation", "tail"
+_IS_STATED = pl.col("stated") >= 0.5
 
 
 def reasons_for_doubt(doubts: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
-    """For each known fact: `is_unstated`, and if so the place of a new fact that is its `rival`, or null."""
+    """For each known fact: `is_unstated`, and if so the place of a new fact that is its `rival`, or null.
+
+    Another relation between the same two is no rival, since both are mostly true.
+    """
     score = pl.col("score")
     is_weak = (score < _WEAK * score.median().over("relation")) & (pl.len().over("relation") >= FEW_FACTS)
-    stated = pl.col("stated") if "stated" in doubts.columns else pl.lit(None, pl.Float32)
-    known = doubts.select(*_FACT, is_unstated=(stated < 0.5).fill_null(is_weak)).with_row_index("doubt")
-    new = facts.with_row_index("rival").filter(
-        stated.fill_null(1) >= 0.5 if "stated" in facts.columns else True
-    )
-    weak, new = known.filter("is_unstated"), new.select("rival", *_FACT)
+    known = _with_all_columns(doubts).select(*_FACT, "stated", is_unstated=(~_IS_STATED).fill_null(is_weak))
+    known, new = known.with_row_index("doubt"), _with_all_columns(facts).with_row_index("rival")
+    other_tails = new.filter(_IS_STATED.fill_null(True)).select("rival", "head", "relation", tail="conflict")
+    # Scores alone often have the direction wrong, so the checker must have read both.
+    reverses = new.filter(_IS_STATED).select("rival", "relation", head="tail", tail="head")
     rivals = pl.concat(
-        found.select("doubt", "rival")
-        for found in (_other_tail(weak, new, known), _same_pair(weak, new, known))
+        [
+            known.filter("is_unstated").join(other_tails, _FACT),
+            known.filter(~_IS_STATED).join(reverses, _FACT),
+        ]
     )
-    best = rivals.group_by("doubt").min()
+    best = rivals.group_by("doubt").agg(pl.min("rival"))
     return known.join(best, "doubt", "left", maintain_order="left").select("is_unstated", "rival")
 
 
-def _other_tail(weak: pl.DataFrame, new: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
-    """The text gives the head another tail, in a relation that allows one."""
-    heads = known.group_by("relation", "head").len()
-    single = heads.group_by("relation").agg(
-        is_single=((pl.col("len") == 1).mean() >= _MOSTLY) & (pl.len() >= _ENOUGH)
+def _with_all_columns(table: pl.DataFrame) -> pl.DataFrame:
+    """The first release wrote neither, and a column with nothing in it is read back with no type."""
+    kinds = {"stated": pl.Float32, "conflict": pl.String}
+    return table.with_columns(
+        (pl.col(name) if name in table.columns else pl.lit(None)).cast(kind).alias(name)
+        for name, kind in kinds.items()
     )
-    return weak.join(single.filter("is_single"), "relation", "semi").join(new, ["head", "relation"])
-
-
-def _same_pair(weak: pl.DataFrame, new: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
-    """The text relates the two in a way that the known facts seldom combine with this one."""
-
-    def with_those_of(others: pl.DataFrame, table: pl.DataFrame) -> pl.DataFrame:
-        forwards = others.rename({"relation": "other"}).with_columns(is_reversed=False)
-        backwards = forwards.with_columns(head="tail", tail="head", is_reversed=True)
-        return table.join(pl.concat([forwards, backwards]), ["head", "tail"])
-
-    way = ["relation", "other", "is_reversed"]
-    together = with_those_of(known.select(_FACT), known).group_by(way).agg(n_together=pl.len())
-    sizes = known.group_by("relation").len()
-    usual = together.join(sizes, "relation").filter(pl.col("n_together") > _SELDOM * pl.col("len"))
-    return with_those_of(new, weak).join(usual, way, "anti")

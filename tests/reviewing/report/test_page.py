@@ -210,12 +210,15 @@ def test_search_puts_the_entity_first_and_needs_no_special_letter(page, make_run
 
 def test_doubts_that_look_wrong_are_apart_from_those_that_are_not_stated(page, serve, make_run, fact):
     rare = [fact(f"Cy{at}", "taught", f"Di{at}", score=0.001) for at in range(3)]
-    weak = [fact(head, "born_in", "Brin", score=0.01) for head in ("Bo", "Ed", "Flo")]
+    weak = [fact(head, "born_in", "Brin", score=0.01) for head in ("Bo", "Flo")]
+    weak.insert(1, fact("Brin", "born_in", "Ed", score=0.7, stated=0.1))
     sound = [fact(f"Gil{at}", "born_in", "Brin", score=0.8) for at in range(20)]
-    make_run([fact("Bo", "born_in", "Osk"), fact("Ed", "died_in", "Brin")], [*rare, *weak, *sound])
+    others = [fact(head, "born_in", "Osk", conflict="Brin") for head in ("Bo", "Gil1")]
+    others += [fact("Ed", "born_in", "Brin", stated=0.9), fact("Flo", "taught", "Brin", stated=0.9)]
+    make_run(others, [*rare, *weak, *sound])
     serve("doubts")
     expect(shown(page, ".lead")).to_contain_text("These look wrong", use_inner_text=True)
-    expect(shown(page, "h3")).to_have_text(["Bo born_in Brin", "Ed born_in Brin"])
+    expect(shown(page, "h3")).to_have_text(["Bo born_in Brin", "Brin born_in Ed"])
     expect(shown(page, ".remark").first).to_contain_text("The text rather says: Bo born_in Osk")
     shown(page, "[name=show]").select_option(label="Not stated (1)")
     expect(shown(page, "h3")).to_have_text(["Flo born_in Brin"])
