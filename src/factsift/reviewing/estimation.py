@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import betaincinv, expit, logit
+from scipy.special import betaincinv, expit, logit, softmax
 
 from factsift.core.arrays import Array
 from factsift.reviewing.sampling import band_ends
@@ -13,7 +13,7 @@ from factsift.reviewing.sampling import band_ends
 LEVEL = 0.9
 FEWEST_ANSWERS = 10  # that tell a review from picks
 _RIDGE = 0.15  # a normal prior with a deviation of 2.6 on each coefficient
-_RELATION_RIDGE = 1.0  # and of 1 on each relation's
+_RELATION_DEVIATIONS = 0.25, 0.5, 1.0, 2.0  # in log-odds. Each is half as likely as the one before
 
 
 @dataclass(frozen=True)
@@ -95,8 +95,8 @@ def longest_list(answers: Answers, probability: Array, precision: float) -> int:
 def probabilities(answers: Answers, scores: Array, relations: Array) -> Array:
     """For `scores`, best first: a logistic fit to the score's log-odds, the log of the rank and the relation.
 
-    Within a relation it never rises down the list. A relation's own term shrinks to nothing when it has few
-    verdicts. The draw depends on the rank alone, so a fit that is given the rank needs no weights.
+    Within a relation it never rises down the list. How far relations differ is learnt from the verdicts
+    too. The draw depends on the rank alone, so a fit that is given the rank needs no weights.
     """
     places, truth = answers.decided.places, answers.decided.truth
     ranks = np.searchsorted(-scores, -scores, "right")
@@ -105,20 +105,27 @@ def probabilities(answers: Answers, scores: Array, relations: Array) -> Array:
     features = np.column_stack([np.ones(len(scores)), features])
     judged = np.unique(relations[places])
     design = np.column_stack([features[places], relations[places, None] == judged])
-    ridge = np.append([_RIDGE] * 3, [_RELATION_RIDGE] * len(judged))
+    fits = [_fit(design, truth, deviation) for deviation in _RELATION_DEVIATIONS]
+    shares = softmax([evidence for _, evidence in fits] - np.log(_RELATION_DEVIATIONS))
+    weights, offsets = shares @ np.array([own for own, _ in fits]), np.zeros(relations.max() + 1)
+    offsets[judged] = weights[3:]
+    return expit(features @ weights[:3] + offsets[relations]).round(4)
+
+
+def _fit(design: Array, truth: Array, deviation: float) -> tuple[Array, float]:
+    """The weights, and by Laplace's method the log-evidence that relations differ by this much."""
+    ridge = np.append([_RIDGE] * 3, [deviation**-2] * (design.shape[1] - 3))
 
     def loss(weights: Array) -> tuple[float, Array]:
         odds = design @ weights
         value = np.sum(np.logaddexp(0, odds) - truth * odds) + ridge @ weights**2 / 2
         return value, (expit(odds) - truth) @ design + ridge * weights
 
-    bounds = [(None, None), (0, None), (0, None), *[(None, None)] * len(judged)]
-    weights, offsets = (
-        minimize(loss, np.zeros(len(ridge)), jac=True, bounds=bounds).x,
-        np.zeros(relations.max() + 1),
-    )
-    offsets[judged] = weights[3:]
-    return expit(features @ weights[:3] + offsets[relations]).round(4)
+    bounds = [(0 if at in (1, 2) else None, None) for at in range(len(ridge))]
+    fit = minimize(loss, np.zeros(len(ridge)), jac=True, bounds=bounds, method="TNC")
+    chances = expit(design @ fit.x)
+    curvature = design.T * (chances * (1 - chances)) @ design + np.diag(ridge)
+    return fit.x, -fit.fun - (np.linalg.slogdet(curvature).logabsdet - np.log(ridge).sum()) / 2
 
 
 def _weights(places: Array, ends: Array) -> Array:

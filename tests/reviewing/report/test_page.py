@@ -222,7 +222,7 @@ def test_doubts_that_look_wrong_are_apart_from_those_that_are_not_stated(page, s
     expect(shown(page, ".remark").first).to_contain_text("The text rather says: Bo born_in Osk")
     shown(page, "[name=show]").select_option(label="Not stated (1)")
     expect(shown(page, "h3")).to_have_text(["Flo born_in Brin"])
-    expect(shown(page, ".lead")).to_contain_text("does not mention 30 others")
+    expect(shown(page, ".lead")).to_contain_text("does not mention 20 others")
 
 
 def test_a_probability_allows_for_the_relation(page, serve, make_run, people, drawn, folder):
