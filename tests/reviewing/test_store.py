@@ -120,6 +120,12 @@ def test_a_bad_sheet_or_an_edited_list_is_named_and_judging_goes_on(session, sto
     assert accepted(folder) == [BEA, ADA]
 
 
+@pytest.mark.parametrize("content", ["", "key,head,relation,tail,verdict\r\n"])
+def test_an_emptied_sheet_stops_nothing(results, folder, content):
+    (folder / "review.csv").write_text(content)
+    assert read_rejections(folder) == []
+
+
 def test_a_sheet_in_another_encoding_is_read_once(make_run, fact, stored, folder):
     make_run([fact("Zoë", "born_in", "Osk")])
     write_sheet(folder / "review.csv", {("Zoë", "born_in", "Osk"): "no"}, "cp1252")

@@ -33,7 +33,7 @@ def changed_sheets(store: VerdictStore) -> dict[Path, str]:
         return {}
     sheets = [file for file in folder.glob("*.csv") if _SHEET_NAME.fullmatch(file.name)]
     sheets.sort(key=lambda file: (not _is_teaching(file.name), len(file.name), file.name))
-    filled = [sheet for sheet in sheets if not written_by_factsift(sheet)]
+    filled = [sheet for sheet in sheets if not written_by_factsift(sheet) and sheet.stat().st_size]
     if not store.actions and (folder / LEARNED).is_file():
         # A folder from before the store. What it learned overrules all sheets but that of its last run.
         filled.insert(sum(sheet != sheets[-1] for sheet in filled), folder / LEARNED)

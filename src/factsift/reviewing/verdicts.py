@@ -100,11 +100,11 @@ def read_verdicts(source: Any, encoding: str = "utf-8", *, may_be_empty: bool = 
 def _read(source: Any, encoding: str) -> Table:
     """The review file starts out as UTF-8, whatever the `encoding` of a run's other input."""
     try:
-        return read_table(source, VERDICTS, "utf-8")
+        return read_table(source, VERDICTS, "utf-8", may_be_empty=True)
     except InputError:
         if encoding == "utf-8":
             raise
-        return read_table(source, VERDICTS, encoding)
+        return read_table(source, VERDICTS, encoding, may_be_empty=True)
 
 
 def _parse(cells: list[str], origin: Origin, line: int) -> Verdict:

@@ -38,14 +38,15 @@ class Table:
         return self
 
 
-def read_table(source: Any, header: Header, encoding: str) -> Table:
+def read_table(source: Any, header: Header, encoding: str, *, may_be_empty: bool = False) -> Table:
     """Every cell stays text, without the spaces round it. Empty rows and a title are left out."""
     if is_path(source):
         with open_bytes(path := as_path(source), accept=WORKBOOKS) as stream:
             sheets = read_sheets(stream, path, [header], encoding)
     else:
         sheets = [sheet_of_items(source, header.role)]
-    return joined([table_of(sheet, header) for sheet in sheets_with(header, sheets)]).unless_empty(header)
+    table = joined([table_of(sheet, header) for sheet in sheets_with(header, sheets)])
+    return table if may_be_empty else table.unless_empty(header)
 
 
 def joined(tables: Sequence[Table]) -> Table:
