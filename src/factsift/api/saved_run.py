@@ -77,7 +77,8 @@ def write_run(result: Run, stage: Path, out: Path) -> Run:
     review["file"] = unused_name(out / SHEET)
     write_sheet(result.facts, review["facts"], stage / review["file"])
     write_sheet(result.facts, facts_to_offer(result.facts, review["facts"]), stage / unused_name(out / TEACH))
-    write_results(stage, Results(result.facts, result.doubts, result.metrics), earlier.store)
+    results = Results(result.facts, result.doubts, result.metrics, entities=result.dataset.entities)
+    write_results(stage, results, earlier.store)
     if is_from_rdf(result.dataset.relations):
         write_facts(result.facts, stage / "facts.nt", result.dataset.entities.value_types)
     write_doubts(result.doubts, stage / "doubts.csv")

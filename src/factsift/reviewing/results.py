@@ -10,7 +10,7 @@ import polars as pl
 from factsift.core.errors import InputError
 from factsift.core.output.ownership import CHECKSUMS, reading, written_by_factsift
 from factsift.core.output.staging import recover
-from factsift.core.records import Dataset
+from factsift.core.records import Dataset, Entities
 from factsift.dataset.store import is_dataset, load_dataset
 from factsift.reviewing.keys import keys_of
 from factsift.reviewing.metrics import RunMetrics
@@ -23,6 +23,7 @@ class Results:
     doubts: pl.DataFrame = field(repr=False)
     metrics: RunMetrics = field(repr=False)
     folder: Path | None = None
+    entities: Entities | None = field(default=None, repr=False)  # of a run that is not in a folder yet
 
     @property
     def name(self) -> str:
@@ -41,6 +42,12 @@ class Results:
         """None in a copy of the run that lacks it."""
         has_one = self.folder is not None and is_dataset(self.folder / "dataset")
         return load_dataset(self.folder / "dataset") if self.folder and has_one else None
+
+    def names_of(self, ids: pl.Series) -> pl.Series:
+        """Of any entities, listed or not. Without the dataset, each goes by its id."""
+        ids = ids.cast(pl.String)
+        entities = (self.entities or (self.dataset and self.dataset.entities)) if ids.count() else None
+        return ids.replace(entities.ids, entities.names) if entities else ids
 
 
 def read_results(folder: Path) -> Results:

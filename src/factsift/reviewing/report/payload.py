@@ -14,17 +14,8 @@ from factsift.reviewing.report.labels import label_of, relation_labels
 from factsift.reviewing.results import Results
 
 _FIGURES = "score", "stated", "probability"
-_OF_FACTS = (
-    *_FIGURES,
-    "new_entity",
-    "first_run",
-    "unit",
-    "pronoun",
-    "conflict",
-    "page",
-    "is_unstated",
-    "rival",
-)
+_REMARKS = "new_entity", "unit", "pronoun", "conflict", "conflict_name", "page", "is_unstated", "rival"
+_OF_FACTS = *_FIGURES, "first_run", *_REMARKS
 _OF_EVIDENCE = "start", "head_start", "head_end", "tail_start", "tail_end", "group", "page", "words"
 
 
@@ -33,6 +24,9 @@ def payload_json(results: Results) -> str:
     doubts = results.doubts.hstack(reasons_for_doubt(results.doubts, results.facts))
     parts = [part for part in (results.facts, doubts) if len(part)] or [doubts]
     table = pl.concat([part.drop("evidence") for part in parts], how="diagonal_relaxed")
+    if "conflict" in table.columns:
+        names = [name and label_of(name) for name in results.names_of(table["conflict"])]
+        table = table.with_columns(conflict_name=pl.Series(names, dtype=pl.String))
     sizes = pl.concat([part["evidence"].list.len() for part in parts])
     evidence = pl.concat(
         [part["evidence"].explode().struct.unnest() for part in parts], how="diagonal_relaxed"

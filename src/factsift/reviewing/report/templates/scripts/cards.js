@@ -39,7 +39,7 @@ export function tripleParts(fact) {
 
 export function remarksOn(fact) {
   const remark = (...parts) => element("p", { className: "remark" }, ...parts);
-  const [conflict, rival] = [fact.get("conflict"), facts[fact.get("rival")]];
+  const [conflict, rival] = [fact.get("conflict_name"), facts[fact.get("rival")]];
   return [
     fact.get("pronoun") && element("small", { title: "Whom the pronoun was taken to mean" }, fact.get("pronoun")),
     conflict && remark("Your knowledge base has ", element("bdi", {}, conflict), " instead."),
