@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 from openpyxl.styles import Font
 
+from factsift import InputError
 from factsift.reviewing.filling import filled_in, wide_table_of
 from factsift.reviewing.inputs import RunInputs
 from factsift.reviewing.store import Entry
@@ -69,3 +70,9 @@ def test_a_workbook_keeps_its_formats_formulas_and_other_sheets(tmp_path):
     notes, sheet = fill(tmp_path / "people.xlsx", [("Bo", "Mayor of", "Osk")])
     assert (notes["A1"].value, sheet["B3"].font.bold, sheet["D5"].value) == ("Mine", True, '=IF(TRUE,"","")')
     assert [cell.value for cell in sheet[6]] == [None, "Bo", None, "Osk"]
+
+
+def test_a_workbook_that_cannot_be_copied_is_named(tmp_path):
+    (tmp_path / "people.xlsx").write_text("Name,Born in\nAda,Osk\n")
+    with pytest.raises(InputError, match=r"people\.xlsx: the workbook cannot be copied"):
+        fill(tmp_path / "people.xlsx", ACCEPTED)

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import openpyxl
 import polars as pl
 from openpyxl.comments import Comment
 from openpyxl.styles import PatternFill
 
+from factsift.core.errors import InputError
 from factsift.formats.files import open_bytes
 from factsift.formats.rdf import is_rdf
 from factsift.formats.tables.reading import GAPS
@@ -72,7 +74,11 @@ def filled_in(table: WideTable, accepted: Sequence[Entry]) -> bytes:
 def _copy_of(table: WideTable) -> openpyxl.Workbook:
     """An `.xlsx` file keeps its formats and formulas. Any other becomes cells of text."""
     if table.path.suffix.lower() in (".xlsx", ".xlsm"):
-        return openpyxl.load_workbook(table.path, rich_text=True)
+        try:
+            return openpyxl.load_workbook(table.path, rich_text=True)
+        except (BadZipFile, OSError, LookupError, TypeError, ValueError) as error:
+            fix = "Save it again as .xlsx, or as CSV"
+            raise InputError(f"the workbook cannot be copied ({error})", fix, source=table.path) from error
     book = openpyxl.Workbook()
     book.remove(book.worksheets[0])
     for sheet in table.sheets:
