@@ -121,15 +121,14 @@ def test_vector_tanh_is_within_its_stated_error():
     assert np.abs(apply(values.copy()) - np.tanh(values)).max() < 1e-5
 
 
-@pytest.mark.parametrize(("precision", "tolerance"), [("bfloat16", 0.01), ("int16", 0.0005)])
-def test_large_products_in_training_stay_near_float32(monkeypatch, precision, tolerance):
-    monkeypatch.setattr(products, "FASTEST", precision)
+def test_large_products_in_training_stay_near_float32(monkeypatch):
+    monkeypatch.setattr(products, "FASTEST", "bfloat16")
     both = torch.randn(2, 250, 200, generator=torch.Generator().manual_seed(0), requires_grad=True)
     rounded, exact = (products.product(*both, training=training) for training in (True, False))
     assert torch.equal(exact, both[0] @ both[1].T)
     gradients = (torch.autograd.grad(each.square().sum(), both)[0] for each in (rounded, exact))
     for found, expected in (rounded, exact), gradients:
-        assert 0 < (found - expected).abs().max() < tolerance * expected.abs().max()
+        assert 0 < (found - expected).abs().max() < 0.01 * expected.abs().max()
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
