@@ -1,4 +1,5 @@
 import json
+import shutil
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -18,6 +19,7 @@ TEXTS = [
     *(f"{person} was not born in {town}." for person, _, town in DENIED),
     *(f"{person} never saw {town}." for person, town in zip(PEOPLE, TOWNS[1:], strict=False)),
 ]
+SCHEMA = [{"relation": "born_in", "wording": "{head} was born in {tail}."}]
 
 
 @dataclass(frozen=True)
@@ -102,8 +104,7 @@ def test_without_the_network_the_facts_are_unchecked(monkeypatch):
 
 def test_check_gives_a_line_for_each_fact():
     facts = [STATED[0], DENIED[0], (PEOPLE[0], "born_in", TOWNS[9])]
-    schema = [{"relation": "born_in", "wording": "{head} was born in {tail}."}]
-    result = fs.check(TEXTS, facts, checker=Literal(), schema=schema)
+    result = fs.check(TEXTS, facts, checker=Literal(), schema=SCHEMA)
     stated = {row[:3]: row[3] and round(row[3]) for row in result.facts.rows()}
     assert stated == dict(zip(facts, [1, 0, None], strict=True))
 
@@ -149,12 +150,17 @@ def test_the_default_checker_takes_no_denial_or_guess_for_a_fact():
     assert facts.filter(pl.col("stated") > 0.5)["head"].to_list() == ["Velmarin"]
 
 
-def test_a_wording_is_enough_to_begin():
-    result = run(None, schema=[{"relation": "born_in", "wording": "{head} was born in {tail}."}])
+def test_a_wording_is_enough_to_begin(tmp_path):
+    schema = [*SCHEMA, {"relation": "owns", "wording": "{head} owns {tail}."}]
+    result = run(None, schema=schema, relations="born_in", out=tmp_path)
     assert listed(result) == sorted(KNOWN + STATED)
     figures = result.metrics["relations"][0]
     assert (figures["facts"], figures["taught"], figures["would_help"]) == (0, 31, "types")
     assert (len(result.dataset.facts), len(result.doubts), result.metrics["dev"]) == (0, 0, None)
+    assert len(fs.calibrate(tmp_path, verdicts=[(*fact, "yes") for fact in KNOWN]).facts) == 31
+    options = {"schema": SCHEMA, "no_training": True, "out": tmp_path, "entities": ENTITIES}
+    assert listed(fs.run(TEXTS, checker=Literal(), **options)) == sorted(STATED)
+    assert run(None, schema=SCHEMA, out=tmp_path).metrics["relations"][0]["taught"] == len(STATED)
 
 
 def test_an_empty_column_is_filled_and_only_it_is_taught(tmp_path):
@@ -182,3 +188,43 @@ def test_a_graphs_label_words_its_relation(tmp_path):
     (tmp_path / "graph.nt").write_text("\n".join(lines))
     result = fs.run(TEXTS, tmp_path / "graph.nt", checker=Literal(), vectors="none")
     assert result.model.schema[1].wordings == ("{head} was born in {tail}.",)
+
+
+def test_check_does_not_fit_the_wording_to_false_facts():
+    result = fs.check(TEXTS, [fact[::-1] for fact in KNOWN], checker=Literal())
+    assert result.facts["stated"].to_list() == pytest.approx([0] * len(KNOWN), abs=0.01)
+    assert result.advice[0].startswith("born_in was read as: {head} ")
+
+
+def test_a_finer_date_states_a_vaguer_one_and_not_the_other_way_round():
+    texts = ["Ada was born in 14 March 1952.", "Bo was born in 1903."]
+    facts = fs.check(
+        texts, [("Ada", "born_in", "1952"), ("Bo", "born_in", "1903-02-01")], checker=Literal()
+    ).facts
+    assert facts.select("tail", pl.col("stated").round()).rows() == [("1952", 1), ("1903-02-01", None)]
+
+
+def test_an_edited_schema_is_kept_and_its_types_match_a_taggers(folder, tmp_path):
+    out, edited = shutil.copytree(folder, tmp_path / "run"), "relation,wording,head_type\nborn_in,,place\n"
+    (out / "schema.csv").write_text(edited)
+    typed = [(name, name, "PER" if name in PEOPLE else "LOC") for name in PEOPLE + TOWNS]
+    options = {"entities": typed, "no_training": True, "out": out, "checker": Literal()}
+    assert fs.run(TEXTS, KNOWN, schema=out / "schema.csv", **options).facts.is_empty()
+    assert ((out / "schema.csv").read_text(), (out / "schema-2.csv").is_file()) == (edited, True)
+    with pytest.warns(fs.FactsiftWarning, match="was edited"):
+        fs.run(TEXTS, KNOWN, **options)
+
+
+def test_a_long_code_with_few_facts_stays_unchecked():
+    result = run(renamed(KNOWN[:5], "CHEMDIS"), top=3)
+    assert result.facts["stated"].null_count() == 3
+    assert result.model.extract(TEXTS[24:28], checker=Literal(), top=2).facts["stated"].null_count() == 2
+
+
+def test_a_checker_that_never_answers_stops_the_run():
+    class Mute(Literal):
+        def __call__(self, questions):
+            return np.full(len(questions), np.nan)
+
+    with pytest.raises(fs.FactsiftError, match="answered none"):
+        run(checker=Mute())

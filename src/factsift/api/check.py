@@ -53,7 +53,8 @@ def check(
         if kb is None:
             dataset = open_data(data, **part_of(options, RecordOptions))
         else:
-            dataset = align_sources(data, kb, entities, job, schema=schema, **part_of(options, TextOptions))
+            text = part_of(options, TextOptions)
+            dataset = align_sources(data, kb, entities, job, schema=schema, with_agreeing=False, **text)
         if not len(dataset.facts):
             raise InputError("There are no facts to check", "Give --kb a table of head,relation,tail")
         if (answers := choice.answers_on(dataset.sentences, job.on(choice.device))) is None:
@@ -63,4 +64,5 @@ def check(
         table, relations = check_given(answers, dataset, with_schema(relations_of(dataset), schema))
         if file:
             write_facts(table, file)
-    return Extraction(table, advice_on_wordings(relations), dataset.tally)
+    read_as = [f"{own.name} was read as: {' or '.join(own.wordings)}" for own in relations if own.wordings]
+    return Extraction(table, read_as + advice_on_wordings(relations), dataset.tally)

@@ -48,6 +48,9 @@ class Learning:
     job: Job
 
     def train(self, dataset: Dataset) -> Learnt:
+        # With many facts and no match the names are at fault, which teaching would hide.
+        if self.answers is None or not len(dataset.pairs) or len(dataset.facts) >= FEW_FACTS:
+            require_matches(dataset)
         if (lessons := self._lessons(dataset, relations_of(dataset))) is None:
             return self._train(dataset)
         if not (n_labels := len(dataset.labels) + len(lessons.facts)):
@@ -64,6 +67,8 @@ class Learning:
 
     def reuse(self, model: Model, dataset: Dataset) -> Learnt:
         """A pair's fold depends on its ids alone, so it is still one that never trained on the pair."""
+        if len(dataset.facts) >= FEW_FACTS:
+            require_matches(dataset)
         lessons = self._lessons(dataset, model.schema or relations_of(dataset))
         model.move_to(self.device)
         scorer = with_graph(model.scorer, KnownFacts.of(lessons.added_to(dataset) if lessons else dataset))
@@ -77,11 +82,7 @@ class Learning:
 
     def _lessons(self, dataset: Dataset, relations: Sequence[Relation]) -> Lessons | None:
         """None where there is no checker, or no need."""
-        answers = self.answers if relations_to_teach(dataset) else None
-        # With many facts and no match the names are at fault, which teaching would hide.
-        if answers is None or not len(dataset.pairs) or len(dataset.facts) >= FEW_FACTS:
-            require_matches(dataset)
-        if answers is None:
+        if (answers := self.answers) is None or not len(dataset.pairs) or not relations_to_teach(dataset):
             return None
         vectors = any_vectors(self.recipe, dataset)
         return Lessons.first(answers, dataset, with_schema(relations, self.schema), vectors)

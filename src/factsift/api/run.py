@@ -10,7 +10,7 @@ import polars as pl
 from factsift.api.learning import Learning
 from factsift.api.options import ListOptions, RecipeOptions, RunOptions, part_of
 from factsift.api.run_folder import EarlierRuns
-from factsift.api.saved_run import RUN_FILES, Run, run_metrics, write_run
+from factsift.api.saved_run import RUN_FILES, Run, run_metrics, warn_of_edited_schema, write_run
 from factsift.api.weekly import kept_model, within_model
 from factsift.core.devices import choose_device
 from factsift.core.errors import require_known
@@ -70,6 +70,8 @@ def run(
     ):
         kept = kept_model(out, options, str(device)) if no_training else None
         earlier = EarlierRuns(out, encoding)
+        if out is not None and not schema:
+            warn_of_edited_schema(as_path(out))
         with_windows = bool(kept.document_stage) if kept else recipe.table_epochs > 0
         dataset = align_sources(corpus, kb, entities, job, schema=schema, with_windows=with_windows, **text)
         job = job.on(device)

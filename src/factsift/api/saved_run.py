@@ -11,7 +11,8 @@ from factsift.api.fact_lists import FactList
 from factsift.api.model import Model
 from factsift.api.run_folder import RESULT_FILES, EarlierRuns, write_filled_sheet, write_results
 from factsift.api.weekly import FIRST_RUNS, first_runs
-from factsift.core.output.ownership import unused_name
+from factsift.core.errors import warn
+from factsift.core.output.ownership import unused_name, written_by_factsift
 from factsift.core.output.staging import staged_folder
 from factsift.core.paths import as_path
 from factsift.core.records import Dataset
@@ -30,11 +31,12 @@ from factsift.reviewing.sampling import draw_review
 from factsift.reviewing.verdicts import Verdict, write_doubts, write_sheet, write_verdicts
 from factsift.systems.storage import MODEL_FILES, StoredModel, write_model
 
-# The review file is not among these: its name is chosen last, when it is known whether it was filled in.
+SCHEMA_FILE = "schema.csv"
+
+# The tables that people edit are not among these: their names are chosen last, to keep what was edited.
 RUN_FILES = (
     *RESULT_FILES,
     "facts.nt",
-    "schema.csv",
     LEARNED,
     FIRST_RUNS,
     "doubts.csv",
@@ -83,7 +85,7 @@ def write_run(result: Run, stage: Path, out: Path) -> Run:
         write_facts(result.facts, stage / "facts.nt", result.dataset.entities.value_types)
     write_doubts(result.doubts, stage / "doubts.csv")
     write_facts(result.doubts, stage / "doubts.jsonl")
-    write_table(schema_table(result.model.schema[1:]), stage / "schema.csv")
+    write_table(schema_table(result.model.schema[1:]), stage / unused_name(out / SCHEMA_FILE))
     write_model(result.model, stage / "model")
     save_dataset(result.dataset, stage / "dataset")
     if result.learned:
@@ -91,6 +93,11 @@ def write_run(result: Run, stage: Path, out: Path) -> Run:
     write_inputs(result.inputs, out)
     write_filled_sheet(earlier.store, out)
     return result
+
+
+def warn_of_edited_schema(out: Path) -> None:
+    if (file := out / SCHEMA_FILE).is_file() and not written_by_factsift(file):
+        warn(f"{file} was edited, and is not in use. Give it with --schema.")
 
 
 _RELATION_CURVE_POINTS = 20

@@ -56,6 +56,7 @@ def align_sources(
     known: ModelEntities | None = None,
     schema: Sequence[Relation] = (),
     with_windows: bool = False,
+    with_agreeing: bool = True,
     **options: Unpack[TextOptions],
 ) -> Dataset:
     require_known(options, TextOptions)
@@ -96,7 +97,7 @@ def align_sources(
     if tagger:
         dataset = replace(dataset, entities=replace(dataset.entities, tagger=without_folder(tagger)))
     dataset = replace(dataset, relation_labels=lexicon.kb.labels)
-    return _with_agreeing_facts(dataset) if lexicon.kb.entities.value_types else dataset
+    return _with_agreeing_facts(dataset) if with_agreeing and dataset.entities.value_types else dataset
 
 
 def _with_agreeing_facts(dataset: Dataset) -> Dataset:

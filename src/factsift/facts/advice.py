@@ -6,6 +6,7 @@ from factsift.core.records import Entities, Relation
 from factsift.dataset.statistics import FEW_FACTS
 from factsift.facts.candidates import Listing
 from factsift.facts.listing import Lister
+from factsift.kb.schema import plain_type
 
 _NAMED, _HARDLY_ANY = 30, 5
 
@@ -31,9 +32,16 @@ def advice_on(lister: Lister, n_facts: int, listing: Listing) -> list[str]:
         if n_facts
         else "The text clearly states no new fact."
     )
-    return ([] if listing.top else [f"{found} --top N lists the N likeliest."]) + advice_on_wordings(
-        relations
-    )
+    more = [] if listing.top else [f"{found} --top N lists the N likeliest."]
+    return more + advice_on_wordings(relations) + _advice_on_types(relations, lister.dataset.entities)
+
+
+def _advice_on_types(relations: Sequence[Relation], entities: Entities) -> list[str]:
+    had = {"", "date", "number", *map(plain_type, set(entities.types))}
+    wanted = {type_ for own in relations for type_ in (own.head_type, own.tail_type)}
+    if not (unmatched := sorted(type_ for type_ in wanted if plain_type(type_) not in had)):
+        return []
+    return [f"No entity has these types of the schema, so they rule nothing out: {', '.join(unmatched)}"]
 
 
 def advice_on_wordings(relations: Sequence[Relation]) -> list[str]:

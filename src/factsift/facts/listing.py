@@ -69,7 +69,9 @@ class Lister:
             return self._as_list(
                 ranked.take(slice(listing.top)) if listing.top else without_vaguer(self.dataset, ranked)
             )
-        check = with_wordings(self._check(self.answers), self._examples)
+        check = self._check(self.answers)
+        if self.model.checker != self.answers.checker.name:  # else the model has all that were found
+            check = with_wordings(check, self._examples)
         floors = [FLOOR if own.wordings else own.threshold for own in check.relations]
         candidates = check.read_while_it_pays(self._candidates(floors, listing))
         self.relations = with_cuts(check, self.scores, candidates)

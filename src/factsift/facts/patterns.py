@@ -60,6 +60,12 @@ def passive_words(sentences: Sentences) -> set[str]:
     return {sentences.words[word] for word in np.flatnonzero(is_passive).tolist()}
 
 
+def is_made_of(relation: Relation, vocabulary: Container[str]) -> bool:
+    """Whether its name is made of words that the text has, and so is no code."""
+    words = name_words(relation)
+    return all(word in vocabulary for word in words) or any(word in _PARAPHRASES for word in words)
+
+
 def is_phrase(relation: Relation) -> bool:
     """Whether its name is most of a sentence already, as `died_in` is."""
     words = name_words(relation)

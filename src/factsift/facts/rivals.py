@@ -1,16 +1,18 @@
 """Candidates that exclude one another, or say the same."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import polars as pl
 
 from factsift.core.arrays import Array, joined_keys
-from factsift.core.records import Dataset, Relation, plain_spelling
+from factsift.core.records import Dataset, Relation
 from factsift.facts.candidates import Ranked, triples_of
 from factsift.facts.check import Check
 from factsift.facts.patterns import reversed_wording
 from factsift.facts.questions import odds_of_rows
+from factsift.kb.schema import plain_type
 from factsift.kb.values import vaguer_facts
 
 _MARGIN = 2.0  # in log-odds, by which another relation must win: one sentence may state two
@@ -22,11 +24,11 @@ def has_right_types(dataset: Dataset, relations: Sequence[Relation], facts: Rank
     fits = np.ones(len(facts), bool)
     if not any(relation.head_type or relation.tail_type for relation in relations):
         return fits
-    names, types = np.unique(["", *map(plain_spelling, dataset.entities.types)], return_inverse=True)
+    names, types = np.unique(["", *map(cache(plain_type), dataset.entities.types)], return_inverse=True)
     types[1:][dataset.entities.of_kind("value")] = 0  # 1901 may be a date or a number
     numbers = {name: number for number, name in enumerate(names.tolist())}
     for side, entities in (("head_type", dataset.pairs.head), ("tail_type", dataset.pairs.tail)):
-        wanted = np.array([numbers.get(plain_spelling(getattr(own, side)), 0) for own in relations])
+        wanted = np.array([numbers.get(plain_type(getattr(own, side)), 0) for own in relations])
         found = types[1:][entities[facts.pairs]]
         fits &= (found == 0) | (wanted[facts.relations] == 0) | (found == wanted[facts.relations])
     return fits

@@ -8,10 +8,9 @@ import numpy as np
 
 from factsift.core.arrays import Array, sizes_of
 from factsift.core.progress import step
-from factsift.core.records import Relation
 from factsift.facts.candidates import Ranked, best_rows
 from factsift.facts.check import SURE, Check
-from factsift.facts.patterns import candidate_wordings, is_phrase, name_words, passive_words, reversed_wording
+from factsift.facts.patterns import candidate_wordings, is_made_of, is_phrase, passive_words, reversed_wording
 from factsift.facts.questions import odds_of_rows
 from factsift.kb.value_columns import value_type
 
@@ -23,9 +22,16 @@ _SHORT = 60  # tokens. A short sentence is cheap, and seldom states a second fac
 
 
 def with_wordings(
-    check: Check, find_examples: Callable[[], Ranked], among: Container[int] | None = None
+    check: Check,
+    find_examples: Callable[[], Ranked],
+    among: Container[int] | None = None,
+    *,
+    are_true: bool = True,
 ) -> Check:
-    """A wording for each relation that has none, unless none works. Examples are facts, or likely ones."""
+    """A wording for each relation that has none, unless none works. Examples are facts, or likely ones.
+
+    Unless they `are_true`, they cannot turn a wording round, nor discredit one of plain words.
+    """
     relations, dataset = list(check.relations), check.dataset
     unworded = [number for number, own in enumerate(relations) if number and not own.wordings]
     unworded = [number for number in unworded if among is None or number in among]
@@ -47,29 +53,29 @@ def with_wordings(
         for number in unworded:
             is_own = examples.relations == number
             of_other_pairs = rows[others[~np.isin(examples.pairs[others], examples.pairs[is_own])]]
-            is_plain = vocabulary.issuperset(name_words(relations[number]))
             contrast = np.append(of_other_pairs[:_N_EXAMPLES], anywhere)[:_N_EXAMPLES]
-            candidates = candidate_wordings(relations[number], passives)
-            best = _best_wording(
-                check, relations[number], candidates, rows[is_own][:_N_EXAMPLES], contrast, is_plain
-            )
+            relation, stating = relations[number], rows[is_own][:_N_EXAMPLES]
+            forward = candidate_wordings(relation, passives)
+            may_turn = are_true and not value_type(relation.tail_type)  # no head is a date
+            is_plain = is_made_of(relation, vocabulary)
+            # If "died in" fails, it is since the text does not state those facts.
+            is_trusted = is_plain and (len(stating) < _ENOUGH or is_phrase(relation) or not are_true)
+            least_gap = -np.inf if is_trusted else _WIDE_GAP if is_plain else np.inf
+            best = _best_wording(check, forward, may_turn, stating, contrast, least_gap)
             relations[number] = replace(relations[number], wordings=(best,) if best else ())
             advance(1)
     return replace(check, relations=relations)
 
 
 def _best_wording(
-    check: Check, relation: Relation, candidates: list[str], stating: Array, others: Array, is_plain: bool
+    check: Check, forward: list[str], may_turn: bool, stating: Array, others: Array, least_gap: float
 ) -> str | None:
-    """`is_plain` tells that the name is made of words which the text has, and so is no code."""
-    if not candidates or not len(stating):
-        return next(iter(candidates), None)
-    reversals = (
-        [] if value_type(relation.tail_type) else map(reversed_wording, candidates)
-    )  # no head is a date
-    wordings = np.array([*candidates, *reversals], object)
-    head_starts = -_HEAD_START * np.append(np.arange(len(candidates)), 0.5 + np.arange(len(candidates)))
-    head_starts = head_starts[: len(wordings)]
+    """One that is never sure of an example must part them from the others by `least_gap`."""
+    if not forward or not len(stating):
+        return next(iter(forward), None)
+    wordings = np.array([*forward, *map(reversed_wording, forward * may_turn)], object)
+    places = np.arange(len(forward))
+    head_starts = -_HEAD_START * np.append(places, 0.5 + places)[: len(wordings)]
     odds_of = partial(_odds_by_wording, check)
 
     def gaps_of(among: Array, n_examples: int) -> Array:
@@ -77,11 +83,9 @@ def _best_wording(
 
     finalists = np.argsort(-gaps_of(wordings, _N_FIRST_TRIED) - head_starts, kind="stable")[:_N_FINALISTS]
     gaps = gaps_of(wordings[finalists], _N_EXAMPLES)
-    # If "died in" fails, it is since the text does not state those facts.
-    if len(stating) >= _ENOUGH and not (is_plain and is_phrase(relation)):
-        is_ever_sure = odds_of(wordings[finalists], stating).max(1) >= SURE
-        works = (is_ever_sure & (gaps >= _LEAST_GAP)) | (is_plain & (gaps >= _WIDE_GAP))
-        finalists, gaps = finalists[works], gaps[works]
+    is_ever_sure = odds_of(wordings[finalists], stating).max(1) >= SURE
+    works = (is_ever_sure & (gaps >= _LEAST_GAP)) | (gaps >= least_gap)
+    finalists, gaps = finalists[works], gaps[works]
     return wordings[finalists[np.argmax(gaps + head_starts[finalists])]] if len(finalists) else None
 
 

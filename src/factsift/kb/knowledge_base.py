@@ -17,7 +17,7 @@ from factsift.formats.tables.header import Header
 from factsift.formats.tables.reading import Table
 from factsift.kb.entities import EntityIndex
 from factsift.kb.headers import FACTS, NAMES
-from factsift.kb.relations import Wanted, one_spelling
+from factsift.kb.relations import Wanted, one_spelling, pick_relations
 from factsift.kb.schema import with_schema
 from factsift.kb.sources import Stated, read_names, read_stated, several_in
 from factsift.kb.unnamed import name_the_rest, same_entities
@@ -57,7 +57,11 @@ def read_knowledge_base(
     """
     index = EntityIndex()
     listed = [] if names is None else read_names(names, encoding)
-    stated = None if facts is None else read_stated(several_in(facts), header, relations, encoding, tally)
+    worded = [own.name for own in schema]
+    stated = (
+        None if facts is None else read_stated(several_in(facts), header, relations, worded, encoding, tally)
+    )
+    picked = stated.picked if stated else pick_relations(relations, {name: [] for name in worded})
     for table in listed + (stated.names if stated else []):
         _add_names(table, index, tally)
     n_named = len(index)
@@ -72,7 +76,11 @@ def read_knowledge_base(
         learnt, triples = _read_facts(stated, same, schema, index, tally)
         name_the_rest(stated.facts.frame, index)
     n_unnamed = sum(not names for names in index.names[n_named:])
-    unfilled = _unfilled(stated, schema if relations is None else (), schema, learnt)
+    unfilled = [
+        own
+        for own in _unfilled(stated.empty_columns if stated else [], schema, learnt)
+        if picked is None or own.name in picked
+    ]
     index.value_types |= {own.name: type_ for own in unfilled if (type_ := value_type(own.tail_type))}
     if known is None:
         learnt += [own.name for own in unfilled]
@@ -88,16 +96,11 @@ def read_knowledge_base(
     return KnowledgeBase(index.entities(), learnt, numbered, stated.labels if stated else {})
 
 
-def _unfilled(
-    stated: Stated | None, wanted: Sequence[Relation], schema: Sequence[Relation], filled: list[str]
-) -> list[Relation]:
-    """The empty columns and the `wanted` relations that have no fact, with the schema's types."""
-    columns = stated.empty_columns if stated else []
-    if stated and stated.picked is not None:
-        columns = [own for own in columns if own in stated.picked]
+def _unfilled(columns: list[str], schema: Sequence[Relation], filled: list[str]) -> list[Relation]:
+    """The empty columns and the schema's relations that have no fact."""
     dated = (Relation(own, tail_type="date" if _DATE_TITLE.search(own) else "") for own in columns)
     taken, unfilled = {plain_spelling(name) for own in filled for name in (own, local_name(own))}, []
-    for own in [*with_schema(dated, schema), *wanted]:
+    for own in [*with_schema(dated, schema), *schema]:
         if plain_spelling(own.name) not in taken:
             taken.add(plain_spelling(own.name))
             unfilled.append(own)

@@ -26,6 +26,15 @@ SCHEMA = Header(
 MAX_WORDINGS, MAX_WORDING = 20, 500  # of one relation; characters of one
 
 _SLOT = re.compile(r"\{\s*(head|tail)\s*\}", re.IGNORECASE)
+_TYPE_SYNONYMS = {
+    synonym: type_
+    for type_, synonyms in {
+        "person": "per human",
+        "place": "loc gpe location",
+        "organization": "org organisation",
+    }.items()
+    for synonym in synonyms.split()
+}
 
 
 def read_schema(source: Source | None, encoding: str = "utf-8") -> list[Relation]:
@@ -65,6 +74,12 @@ def with_schema(relations: Iterable[Relation], schema: Iterable[Relation]) -> li
             own = replace(own, wordings=other.wordings, cut=None, shift=0)
         merged.append(replace(own, **types))
     return merged
+
+
+def plain_type(name: str) -> str:
+    """One spelling for a type, be it a word, a tagger's label or an IRI."""
+    plain = plain_spelling(local_name(name))
+    return _TYPE_SYNONYMS.get(plain, plain)
 
 
 def schema_table(relations: Iterable[Relation]) -> pl.DataFrame:

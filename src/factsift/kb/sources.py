@@ -80,8 +80,13 @@ def several_in(kb: Any) -> list[Any]:
     return list(kb) if isinstance(kb, list | tuple) and kb and all(map(_is_source, kb)) else [kb]
 
 
-def read_stated(sources: list[Any], own: Header, wanted: Wanted, encoding: str, tally: Tally) -> Stated:
-    """`own` has the titles of --fact-columns or --head-column, which must fit some table."""
+def read_stated(
+    sources: list[Any], own: Header, wanted: Wanted, others: list[str], encoding: str, tally: Tally
+) -> Stated:
+    """`own` has the titles of --fact-columns or --head-column, which must fit some table.
+
+    The relations that are `wanted` may also be among the `others`, those of the schema.
+    """
     with ExitStack() as stack:
         opened = _open(sources, [own, FACTS], encoding, stack)
         _require_a_fit(own, opened.books)
@@ -91,11 +96,11 @@ def read_stated(sources: list[Any], own: Header, wanted: Wanted, encoding: str, 
             own_tables, own_names = fact_tables(book, own, tally)
             names += own_names
             for table in own_tables:
-                accepted, others = split_by_verdict(plain_facts(table), tally, is_alone=len(sources) == 1)
+                accepted, unused = split_by_verdict(plain_facts(table), tally, is_alone=len(sources) == 1)
                 tables.append(accepted)
-                other_entities += others
+                other_entities += unused
         counts = Counter(relation for table in tables for relation in table.frame["relation"].to_list())
-        graph = opened.graph(wanted, list(filter(None, counts)), tally)
+        graph = opened.graph(wanted, [*filter(None, counts), *others], tally)
     wide = [sheet for book in opened.books for sheet in book if own.is_wide and has_own_header(sheet, own)]
     empty = [title for sheet in wide for title in empty_columns(sheet, own)]
     spelling = one_spelling(counts)
@@ -105,7 +110,7 @@ def read_stated(sources: list[Any], own: Header, wanted: Wanted, encoding: str, 
         names, types = [*names, graph.names], graph.literal_types
         return Stated(facts, names, other_entities, spelling, graph.picked, types, empty, graph.labels)
     facts = joined(tables).unless_empty(own)
-    picked = pick_relations(wanted, {name: [] for name in [*spelling, *empty] if name})
+    picked = pick_relations(wanted, {name: [] for name in [*spelling, *empty, *others] if name})
     return Stated(facts, names, other_entities, spelling, picked, {}, empty)
 
 

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -15,6 +16,11 @@ from factsift.dataset.store import is_dataset, load_dataset
 from factsift.reviewing.keys import keys_of
 from factsift.reviewing.metrics import RunMetrics
 from factsift.reviewing.sampling import name_of_run
+
+_USUAL_COLUMNS = "head", "relation", "tail", "score", "head_name", "tail_name", "evidence", "document"
+_SPANS = dict.fromkeys(("start", "head_start", "head_end", "tail_start", "tail_end"), pl.Int64)
+_EVIDENCE = pl.List(pl.Struct({"text": pl.String, "score": pl.Float32, "document": pl.String, **_SPANS}))
+_TYPES: dict[str, Any] = {"score": pl.Float32, "stated": pl.Float32, "evidence": _EVIDENCE}
 
 
 @dataclass(frozen=True)
@@ -60,8 +66,7 @@ def read_results(folder: Path) -> Results:
         _require_as_written(file)
     with reading(metrics):
         figures = json.loads(metrics.read_bytes())
-    known, review = _read_facts(doubts), figures["review"]
-    new = _read_facts(facts) if facts.stat().st_size else _no_facts(folder / "facts.csv", known)
+    new, known, review = _read_facts(facts), _read_facts(doubts), figures["review"]
     # factsift's own files need not belong together: `extract` may have written one, or an earlier run.
     if name_of_run(new, known, review["facts"] + review["doubts"]) != review["run"]:
         problem = "facts.jsonl, doubts.jsonl and metrics.json do not come from one run"
@@ -84,13 +89,15 @@ def _require_as_written(file: Path) -> None:
 def _read_facts(path: Path) -> pl.DataFrame:
     with reading(path):
         content = path.read_bytes()
+    if not content:
+        return _no_facts(path.with_suffix(".csv"))
     # As bytes, since polars would take a path with brackets in it for a pattern.
     facts = pl.read_ndjson(content, infer_schema_length=None)
     return facts.with_columns(pl.col("^(score|stated)$").cast(pl.Float32))
 
 
-def _no_facts(table: Path, doubts: pl.DataFrame) -> pl.DataFrame:
+def _no_facts(table: Path) -> pl.DataFrame:
     """Empty JSON lines have no columns, but the empty CSV file beside them has."""
     with reading(table):
-        names = pl.read_csv(table.read_bytes()).columns if table.is_file() else doubts.columns
-    return pl.DataFrame(schema={name: doubts.schema.get(name, pl.String) for name in names})
+        names = pl.read_csv(table.read_bytes()).columns if table.is_file() else list(_USUAL_COLUMNS)
+    return pl.DataFrame(schema={name: _TYPES.get(name, pl.String) for name in names})

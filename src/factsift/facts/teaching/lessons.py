@@ -8,7 +8,7 @@ from factsift.core.arrays import Array, distinct_rows
 from factsift.core.records import Dataset, Relation, Scores, Vectors
 from factsift.core.tally import Tally
 from factsift.facts.candidates import Listing, Ranked, closeness, known_facts, rank_new_facts, triples_of
-from factsift.facts.check import FLOOR, Check
+from factsift.facts.check import FLOOR, WEAK, Check
 from factsift.facts.cuts import usual_cut
 from factsift.facts.rivals import has_right_types, loses_to_a_rival
 from factsift.facts.teaching.pool import Pool, make_pool
@@ -21,11 +21,11 @@ from factsift.systems.checking.answers import Answers
 FEW_FACTS = 12
 """A relation with fewer known facts in the text is taught."""
 
-_TAUGHT_SCORE = 0.3  # the least that a taught fact scores, so that the check reads it
-
 
 def relations_to_teach(dataset: Dataset) -> list[int]:
-    counts = np.bincount(dataset.labels[:, 1], minlength=len(dataset.relations))
+    """Accepted facts do not count, or a dozen verdicts would take hundreds of taught facts away."""
+    accepted, n = dataset.locate(dataset.verdicts[dataset.verdicts[:, 3] == 1, :3]), len(dataset.relations)
+    counts = np.bincount(dataset.labels[:, 1], minlength=n) - np.bincount(accepted[:, 1], minlength=n)
     return (1 + np.flatnonzero(counts[1:] < FEW_FACTS)).tolist()
 
 
@@ -67,7 +67,9 @@ class Lessons:
     def raise_scores(self, dataset: Dataset, scores: Scores) -> None:
         """Each fact is scored by a model that did not learn it, which in a small corpus may miss it."""
         cells = tuple(dataset.locate(self.facts).T)
-        scores.pairs[cells] = np.maximum(scores.pairs[cells], _TAUGHT_SCORE)
+        scores.pairs[cells] = np.maximum(
+            scores.pairs[cells], np.float32(WEAK + FLOOR)
+        )  # so the check reads it
 
     def _costs(self, pool: Pool) -> dict[int, Array]:
         """Infinite for a pair that is ruled out."""

@@ -1,17 +1,21 @@
 """Which types suit a relation. The checker is blind to them in a sentence, but not in a bare wording."""
 
+from functools import cache
+
 import numpy as np
 
 from factsift.core.arrays import Array
-from factsift.core.records import plain_spelling
 from factsift.facts.check import Check
-from factsift.formats.rdf import local_name
+from factsift.kb.schema import plain_type
 from factsift.systems.checking.checker import Question
 
-_PLACE, _OTHER = ("a place",), ("a creative work", "an event", "a product")
-# The labels of taggers. Any other type is taken to be a noun.
-_MEANINGS = {"per": ("a person",), "org": ("an organization", "a company"), "misc": _OTHER}
-_MEANINGS |= dict.fromkeys(("loc", "gpe", "fac"), _PLACE) | {"norp": ("a nationality",)}
+# Any other type is taken to be a noun.
+_MEANINGS = {
+    "organization": ("an organization", "a company"),
+    "misc": ("a creative work", "an event", "a product"),
+    "norp": ("a nationality",),
+    "fac": ("a place",),
+}
 _N_TYPES = 8  # the commonest are asked about
 _ENOUGH = 5  # typed facts, to show all the types that a relation takes
 _LEEWAY, _WORST, _WEIGHT = 1.0, 4.0, 0.8  # in log-odds
@@ -22,7 +26,7 @@ class TypeFit:
 
     def __init__(self, check: Check, relations: list[int]) -> None:
         dataset = check.dataset
-        named = np.array(["", *map(plain_spelling, map(local_name, dataset.entities.types))])
+        named = np.array(["", *map(cache(plain_type), dataset.entities.types)])
         named[1:][dataset.entities.of_kind("value")] = ""
         self._names, types, counts = np.unique(named, return_inverse=True, return_counts=True)
         self._types = types[1:]
@@ -37,7 +41,7 @@ class TypeFit:
 
     def _misfits(self, check: Check, number: int, side: int) -> Array:
         relation, facts, misfits = check.relations[number], check.dataset.facts, np.zeros(len(self._names))
-        if (relation.head_type, relation.tail_type)[side]:
+        if plain_type((relation.head_type, relation.tail_type)[side]) in {"date", "number", *self._names[1:]}:
             return misfits  # the schema's types rule the others out
         seen = self._types[facts[facts[:, 1] == number, 2 * side]]
         if np.count_nonzero(seen) >= _ENOUGH:

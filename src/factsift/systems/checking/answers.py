@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from factsift.core.arrays import Array, blocks
+from factsift.core.errors import FactsiftError
 from factsift.core.tally import Tally
 from factsift.core.threads import n_threads, thread_pool
 from factsift.core.work.fingerprints import fingerprint, text_key
@@ -15,6 +16,7 @@ from factsift.core.work.job import Job, Task
 from factsift.core.work.result_cache import ResultCache
 from factsift.systems.checking.checker import Checker, Question
 
+_TOO_MANY_UNUSABLE = 12
 _RECORD = np.dtype([("question", "<u8"), ("odds", "<f4")])
 
 
@@ -44,7 +46,11 @@ class Answers:
         results = self._job.results(partial(_answer, self.checker), tasks, str, advance)
         for result, part in zip(results, parts, strict=True):
             self._keep(np.array(list(zip(part, np.frombuffer(result, "<f4"), strict=True)), _RECORD))
-        return np.array([self._known[key] for key in keys], np.float32)
+        odds = np.array([self._known[key] for key in keys], np.float32)
+        if len(new) >= _TOO_MANY_UNUSABLE and np.isnan(odds).all():
+            problem = f"answered none of {len(new):,} questions with yes or no"
+            raise FactsiftError(f"The checker {self.checker.name} {problem}. Give another with --checker.")
+        return odds
 
     def count(self, tally: Tally) -> None:
         """Add the questions since the last call."""
