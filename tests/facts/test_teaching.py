@@ -1,12 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
 
 import factsift as fs
-from factsift.core.records import Relation
+from factsift.core.records import Relation, Vectors
 from factsift.facts.check import Check
 from factsift.facts.judged import best_shift
 from factsift.facts.teaching.learner import Learner
+from factsift.facts.teaching.names import NameFit
 from factsift.facts.teaching.types import TypeFit
 from factsift.reviewing.offers import facts_to_offer
 
@@ -59,3 +62,16 @@ def test_the_least_certain_facts_of_each_relation_are_offered():
         [{"relation": own, "score": score, "evidence": [{"text": text}]} for own, score, text in rows]
     )
     assert facts_to_offer(facts, drawn=[1]) == [3, 2, 5, 0]
+
+
+def test_a_name_unlike_the_known_ones_costs():
+    words = ["ada", "games", "cup", "school"]
+    vectors = Vectors(words, np.array([[1, 0, 0], [0, 1, 0], [0, 0.96, 0.28], [0, 0, 1]], np.float32))
+    facts = [(f"p{number}", "played", "games") for number in range(8)]
+    names = [*((head, head) for head, *_ in facts), *((word, word) for word in words)]
+    dataset = fs.align(["p0 and games"], facts, entities=names)
+    tails = np.array([dataset.entities.ids.index(word) for word in words[1:]])
+    assert NameFit(dataset, vectors).costs(0 * tails, 1, tails) == pytest.approx(
+        [0, 15 * 2 * 0.04, 6], abs=1e-4
+    )
+    assert not NameFit(replace(dataset, facts=dataset.facts[:7]), vectors).costs(0 * tails, 1, tails).any()

@@ -76,7 +76,7 @@ class Learning:
         dataset, scores = read_documents(model.document_stage, dataset, scores, self.job)
         rankings = rank_by_relation(scores.pairs, dataset.labels)
         if lessons:
-            lessons.raise_scores(dataset, scores)
+            scores = lessons.adjusted(dataset, scores)
         schema = model.schema or with_thresholds(relations_of(dataset), rankings)  # format 1 has none
         return Learnt(replace(model, scorer=scorer, schema=schema), dataset, scores, rankings)
 
@@ -85,7 +85,7 @@ class Learning:
         if (answers := self.answers) is None or not len(dataset.pairs) or not relations_to_teach(dataset):
             return None
         vectors = any_vectors(self.recipe, dataset)
-        return Lessons.first(answers, dataset, with_schema(relations, self.schema), vectors)
+        return Lessons.first(answers, dataset, with_schema(relations, self.schema), vectors, self.job.scratch)
 
     def _train(self, dataset: Dataset) -> Learnt:
         """Every pair is scored by a fold that never trained on it, so the known facts serve as dev."""
@@ -122,5 +122,6 @@ def _with_known_facts_alone(learnt: Learnt, known: Dataset, lessons: Lessons) ->
     ]
     learnt.model.training["dev"] = rankings[0].as_dict() if len(dataset.labels) else None
     dataset.tally.count("facts that the checker taught", len(lessons.facts))
-    lessons.raise_scores(dataset, learnt.scores)
-    return Learnt(replace(learnt.model, schema=schema), dataset, learnt.scores, rankings)
+    return Learnt(
+        replace(learnt.model, schema=schema), dataset, lessons.adjusted(dataset, learnt.scores), rankings
+    )

@@ -3,14 +3,17 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import expit, logit
 
 from factsift.core.arrays import Array, distinct_rows
 from factsift.core.records import Dataset, Relation, Scores, Vectors
 from factsift.core.tally import Tally
+from factsift.core.work.scratch import Scratch
 from factsift.facts.candidates import Listing, Ranked, closeness, known_facts, rank_new_facts, triples_of
 from factsift.facts.check import FLOOR, WEAK, Check
 from factsift.facts.cuts import usual_cut
 from factsift.facts.rivals import has_right_types, loses_to_a_rival
+from factsift.facts.teaching.names import NameFit
 from factsift.facts.teaching.pool import Pool, make_pool
 from factsift.facts.teaching.rounds import ask_in_rounds
 from factsift.facts.teaching.types import TypeFit
@@ -20,6 +23,8 @@ from factsift.systems.checking.answers import Answers
 
 FEW_FACTS = 12
 """A relation with fewer known facts in the text is taught."""
+
+_NEGLIGIBLE = 1e-4  # a score
 
 
 def relations_to_teach(dataset: Dataset) -> list[int]:
@@ -33,18 +38,22 @@ def relations_to_teach(dataset: Dataset) -> list[int]:
 class Lessons:
     check: Check  # with the wordings of the taught relations
     relations: list[int]  # those that are taught
-    fit: TypeFit
+    types: TypeFit
+    names: NameFit
+    scratch: Scratch
     facts: Array  # (n, 3)
 
     @classmethod
     def first(
-        cls, answers: Answers, dataset: Dataset, relations: list[Relation], vectors: Vectors
+        cls, answers: Answers, dataset: Dataset, relations: list[Relation], vectors: Vectors, scratch: Scratch
     ) -> Lessons:
         """Before any training."""
         wanted, check = relations_to_teach(dataset), Check(answers, dataset, closeness(dataset), relations)
         check = with_wordings(check, lambda: known_facts(dataset, check.support), among=wanted)
         wanted = [relation for relation in wanted if check.is_worded[relation]]
-        lessons = cls(check, wanted, TypeFit(check, wanted), dataset.facts[:0])
+        lessons = cls(
+            check, wanted, TypeFit(check, wanted), NameFit(dataset, vectors), scratch, dataset.facts[:0]
+        )
         if not wanted:
             return lessons
         pool = make_pool(
@@ -55,6 +64,7 @@ class Lessons:
     def extended(self, dataset: Dataset, scores: Scores) -> Lessons:
         """With the candidates of a trained model that pass the check."""
         check = replace(self.check, dataset=replace(dataset, tally=Tally()), support=scores.support)
+        scores = self.adjusted(dataset, scores)
         floors = np.where(np.isin(np.arange(len(check.relations)), self.relations), FLOOR, np.inf)
         candidates = rank_new_facts(check.dataset, scores.pairs, floors, Listing())
         candidates = candidates.take(has_right_types(dataset, check.relations, candidates))
@@ -64,12 +74,17 @@ class Lessons:
         """What to train on."""
         return replace(dataset, facts=np.concatenate([dataset.facts, self.facts]))
 
-    def raise_scores(self, dataset: Dataset, scores: Scores) -> None:
-        """Each fact is scored by a model that did not learn it, which in a small corpus may miss it."""
+    def adjusted(self, dataset: Dataset, scores: Scores) -> Scores:
+        """Lower for pairs that do not suit a taught relation, and high enough for the check to read each
+        taught fact: that is scored by a model that did not learn it, which in a small corpus may miss it."""
+        pairs = self.scratch.joined(scores.pairs)
+        for relation in self.relations:
+            own = np.flatnonzero(pairs[:, relation] >= _NEGLIGIBLE)
+            costs = self._cost_of(dataset.pairs.head[own], relation, dataset.pairs.tail[own])
+            pairs[own, relation] = expit(logit(pairs[own, relation].clip(max=0.9999)) - costs)
         cells = tuple(dataset.locate(self.facts).T)
-        scores.pairs[cells] = np.maximum(
-            scores.pairs[cells], np.float32(WEAK + FLOOR)
-        )  # so the check reads it
+        pairs[cells] = pairs[cells].clip(min=WEAK + FLOOR)
+        return replace(scores, pairs=pairs)
 
     def _costs(self, pool: Pool) -> dict[int, Array]:
         """Infinite for a pair that is ruled out."""
@@ -82,11 +97,17 @@ class Lessons:
             all_pairs = Ranked.unchecked(pool.pairs, np.full(len(head), relation), head)
             is_open = is_allowed[:, relation] & has_right_types(dataset, relations, all_pairs)
             is_open &= ~np.isin(pool.pairs, judged[judged[:, 1] == relation, 0])
-            costs[relation] = np.where(is_open, self.fit.costs(head, relation, tail), np.inf)
+            costs[relation] = np.where(is_open, self._cost_of(head, relation, tail), np.inf)
         return costs
 
+    def _cost_of(self, head: Array, relation: int, tail: Array) -> Array:
+        return self.types.costs(head, relation, tail) + self.names.costs(head, relation, tail)
+
     def _with_surest(self, check: Check, read: Ranked) -> Lessons:
-        costs = self.fit.costs(*triples_of(check.dataset, read).T)
+        costs, (head, relations, tail) = np.zeros(len(read)), triples_of(check.dataset, read).T
+        for relation in self.relations:
+            is_own = relations == relation
+            costs[is_own] = self._cost_of(head[is_own], relation, tail[is_own])
         sure = read.take(read.odds - costs >= usual_cut(read.odds))
         facts = triples_of(check.dataset, sure.take(~loses_to_a_rival(check, sure)))
         return replace(self, facts=distinct_rows(np.concatenate([self.facts, facts])))
