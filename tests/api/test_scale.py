@@ -9,6 +9,7 @@ from contextlib import ExitStack
 
 import fsspec
 import numpy as np
+import polars as pl
 import pytest
 
 import factsift as fs
@@ -127,7 +128,7 @@ def test_input_and_output_in_a_store(plain, toy_text, tmp_path, monkeypatch, cap
     assert store.cat(f"{at}/out/facts.csv") == plain[1]
     extract = ["extract", f"{at}/out", *inputs, "--top", "40", "--out"]
     assert [main([*extract, f"{at}/new.csv"]) for _ in "ab"] == [0, 0]
-    assert store.cat(f"{at}/new.csv") == plain[1]
+    assert pl.read_csv(store.cat(f"{at}/new.csv")).equals(pl.read_csv(plain[1]).drop("first_run"))
     assert fs.inspect(f"{at}/out/dataset").summary["pairs"] == len(plain[0].dataset.pairs)
     capsys.readouterr()
     store.pipe(f"{at}/mine.csv", b"mine")

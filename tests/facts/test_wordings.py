@@ -3,11 +3,12 @@ import pytest
 
 import factsift as fs
 from factsift.core.records import Relation
-from factsift.facts.candidates import Ranked
+from factsift.facts.candidates import Ranked, closeness, known_facts
 from factsift.facts.check import Check
 from factsift.facts.cuts import cut_in_gap, scores_follow_the_text
 from factsift.facts.patterns import candidate_wordings, passive_words, reversed_wording
 from factsift.facts.questions import question_about
+from factsift.facts.wordings import with_wordings
 
 
 @pytest.mark.parametrize(
@@ -79,3 +80,17 @@ def test_weak_candidates_are_read_only_while_there_is_room(monkeypatch, n_strong
     scores = np.repeat([0.9, 0.2], [n_strong, 100 - n_strong])
     read = check.read_while_it_pays(Ranked.unchecked(np.arange(100), np.repeat([1, 2], [80, 20]), scores))
     assert np.flatnonzero(read.rows >= 0).tolist() == [*range(n_read), *range(80, 92)]
+
+
+@pytest.mark.parametrize(("threshold", "is_worded"), [(0.9, False), (0.05, True)])
+def test_a_plain_name_that_fails_stays_unchecked_only_if_the_model_can_stand_alone(threshold, is_worded):
+    class Never:
+        def ask(self, questions, advance):
+            return np.full(len(questions), -6.0)
+
+    facts = [(f"Band{number}", "origin", f"Town{number}") for number in range(8)]
+    dataset = fs.align([f"{head} played in {tail}, of no origin." for head, _, tail in facts], facts)
+    check = Check(
+        Never(), dataset, closeness(dataset), [Relation("NA"), Relation("origin", threshold=threshold)]
+    )
+    assert with_wordings(check, lambda: known_facts(dataset, check.support)).is_worded[1] == is_worded

@@ -131,6 +131,7 @@ class Relation:
     label: str = ""  # what a graph calls it, where the name is an IRI
     inverses: tuple[str, ...] = ()  # the relations that it implies with head and tail swapped
     cut: float | None = None  # the merit from which a checked fact is listed
+    distant_margin: float = 0  # by which a fact must pass the cut if its evidence is several sentences
     threshold: float | None = None  # the score from which an unchecked one is
     shift: float = 0  # what verdicts add to each fact's merit
     n_taught: int = 0  # the facts that the checker found for the model to learn from

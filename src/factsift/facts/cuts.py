@@ -15,6 +15,7 @@ from factsift.facts.check import WEAK, Check
 _N_KNOWN = 16  # of each relation, to show where its stated facts lie even if it has few candidates
 _SHARE_OF_SUREST, _LOWEST_CUT = 0.7, 1.0
 _ENOUGH_READ, _NEARLY_ALL, _LENIENCY = 150, 0.75, 0.57
+_DISTANT_SHARE = 0.4
 _GAP, _SHARE_IN_GAP = 3.0, 0.15
 _ENOUGH_FOUND, _LEAST_PRECISION = 5, 0.2
 
@@ -30,10 +31,15 @@ def with_cuts(check: Check, scores: Scores, candidates: Ranked) -> list[Relation
         drawn = check.read(first_of_each(drawn, _N_KNOWN), 1)
     read = Ranked.joined(drawn, candidates)
     merits, usual = check.merits(read), usual_cut(read.odds)
+    margin = _DISTANT_SHARE * usual  # across sentences, the checker takes much for granted
     if scores_follow_the_text(drawn):
-        usual = max(_LOWEST_CUT, _LENIENCY * usual)
+        usual, margin = max(_LOWEST_CUT, _LENIENCY * usual), 0
     return [
-        replace(own, cut=round(cut_in_gap(merits[read.relations == number], usual), 2))
+        replace(
+            own,
+            cut=round(cut_in_gap(merits[read.relations == number], usual), 2),
+            distant_margin=round(margin, 2),
+        )
         if own.wordings and own.cut is None
         else own
         for number, own in enumerate(check.relations)

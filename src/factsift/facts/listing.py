@@ -141,6 +141,8 @@ def _stated(check: Check, candidates: Ranked) -> Ranked:
     """Those that reach their relation's cut and beat their rivals, and those that could not be checked."""
     cuts = np.array([(own.cut or 0) - own.shift for own in check.relations])[candidates.relations]
     is_worded, is_read = check.is_worded[candidates.relations], candidates.rows >= 0
+    margins = np.array([own.distant_margin for own in check.relations])[candidates.relations]
+    cuts = cuts + margins * (is_read & check.dataset.is_joined(candidates.rows.clip(0)))
     is_stated = (candidates.odds > 0) & (check.merits(candidates) >= cuts)
     loses = np.zeros(len(candidates), bool)
     loses[is_stated] = loses_to_a_rival(check, candidates.take(is_stated))

@@ -9,7 +9,7 @@ import numpy as np
 from factsift.core.arrays import Array, sizes_of
 from factsift.core.progress import step
 from factsift.facts.candidates import Ranked, best_rows
-from factsift.facts.check import SURE, Check
+from factsift.facts.check import SURE, WEAK, Check
 from factsift.facts.patterns import candidate_wordings, is_made_of, is_phrase, passive_words, reversed_wording
 from factsift.facts.questions import odds_of_rows
 from factsift.kb.value_columns import value_type
@@ -58,8 +58,9 @@ def with_wordings(
             forward = candidate_wordings(relation, passives)
             may_turn = are_true and not value_type(relation.tail_type)  # no head is a date
             is_plain = is_made_of(relation, vocabulary)
-            # If "died in" fails, it is since the text does not state those facts.
-            is_trusted = is_plain and (len(stating) < _ENOUGH or is_phrase(relation) or not are_true)
+            # Where "died in" fails, the text does not state those facts. So too where the model fails.
+            is_unstated = is_phrase(relation) or (relation.threshold or 1) < WEAK
+            is_trusted = is_plain and (len(stating) < _ENOUGH or is_unstated or not are_true)
             least_gap = -np.inf if is_trusted else _WIDE_GAP if is_plain else np.inf
             best = _best_wording(check, forward, may_turn, stating, contrast, least_gap)
             relations[number] = replace(relations[number], wordings=(best,) if best else ())
