@@ -74,10 +74,12 @@ def _best_wording(
     """One that is never sure of an example must part them from the others by `least_gap`."""
     if not forward or not len(stating):
         return next(iter(forward), None)
-    wordings = np.array([*forward, *map(reversed_wording, forward * may_turn)], object)
-    places = np.arange(len(forward))
-    head_starts = -_HEAD_START * np.append(places, 0.5 + places)[: len(wordings)]
-    odds_of = partial(_odds_by_wording, check)
+    wordings, odds_of = np.array(forward, object), partial(_odds_by_wording, check)
+    head_starts = -_HEAD_START * np.arange(len(forward))
+    if may_turn:  # by the examples alone, since the others fail a backward wording all the more
+        backward = np.array(list(map(reversed_wording, forward)), object)
+        own, other = (odds_of(each, stating[:_N_FIRST_TRIED]).mean(1) for each in (wordings, backward))
+        wordings = np.where(other > own + 2 * _HEAD_START, backward, wordings)
 
     def gaps_of(among: Array, n_examples: int) -> Array:
         return odds_of(among, stating[:n_examples]).mean(1) - odds_of(among, others[:n_examples]).mean(1)
