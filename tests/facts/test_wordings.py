@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import factsift as fs
-from factsift.core.records import Relation
+from factsift.core.records import Relation, Scores
 from factsift.facts.candidates import Ranked, closeness, known_facts
 from factsift.facts.check import Check
-from factsift.facts.cuts import cut_in_gap, scores_follow_the_text
+from factsift.facts.cuts import cut_in_gap, with_cuts, with_margins
 from factsift.facts.patterns import candidate_wordings, passive_words, reversed_wording
 from factsift.facts.questions import question_about
 from factsift.facts.wordings import with_wordings
@@ -59,12 +59,22 @@ def test_a_clear_gap_lowers_the_cut():
 
 
 @pytest.mark.parametrize(
-    ("n_stated", "n_unstated", "expected"), [(150, 50, True), (149, 51, False), (99, 0, False)]
+    ("n_stated", "cut", "margin"), [(160, 0.57 * 0.7 * 6, 0), (80, 0.7 * 6, 0.4 * 0.7 * 6)]
 )
-def test_scores_are_trusted_where_many_likely_facts_are_nearly_all_stated(n_stated, n_unstated, expected):
-    odds = np.repeat([4.0, -4.0, -4.0], [n_stated, n_unstated, 500])
-    scores, zeros = np.repeat([0.9, 0.1], [n_stated + n_unstated, 500]), np.zeros(len(odds), int)
-    assert scores_follow_the_text(Ranked(zeros, zeros, scores, odds, zeros)) == expected
+def test_the_cuts_are_lower_where_the_known_facts_are_stated(monkeypatch, n_stated, cut, margin):
+    monkeypatch.setattr("factsift.facts.cuts.cut_in_gap", lambda merits, usual: usual)
+
+    class Counting:
+        def ask(self, questions, advance):
+            return np.array([6.0 if int(claim.split()[0][4:]) < n_stated else -1.0 for _, claim in questions])
+
+    facts = [(f"Band{number}", f"r{number % 10}", f"Town{number}") for number in range(160)]
+    dataset = fs.align([f"{head} played in {tail}." for head, _, tail in facts], facts)
+    relations = [Relation(name, ("{head} played in {tail}.",)) for name in dataset.relations]
+    scores = Scores(*[np.full((len(dataset.rows), len(relations)), 0.5, np.float32)] * 2)
+    check = with_margins(Check(Counting(), dataset, scores.rows, relations), scores)
+    relation = with_cuts(check, scores, known_facts(dataset, scores.rows).take(slice(0)))[1]
+    assert (relation.cut, relation.distant_margin) == pytest.approx((cut, margin), abs=0.01)
 
 
 @pytest.mark.parametrize(("n_strong", "n_read"), [(10, 30), (50, 50)])

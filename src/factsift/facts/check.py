@@ -23,6 +23,7 @@ FLOOR = 0.01
 WEAK, _ROOM_FOR_WEAK = 0.35, 7_000
 """Few candidates below that score are right, so they are read only if they are among so many best."""
 
+_FLOOR_WITH_MARGIN = 0.3  # below it, hardly any answer would lift a fact over its cut and the margin
 _SCORE_WEIGHT, _SUPPORT_WEIGHT = 0.5, 0.3
 _ROUND, _PROMISING, _FEW = 24, 3.0, 3  # candidates of a relation; a merit; so many of two rounds have it
 
@@ -60,7 +61,10 @@ class Check:
         The rounds are of a fixed size, so where a relation stops depends on its answers alone.
         """
         odds, rows = candidates.odds.copy(), candidates.rows.copy()
-        is_open = self.is_worded[candidates.relations] & (candidates.scores >= FLOOR)
+        has_margin = np.array([own.distant_margin > 0 for own in self.relations])[candidates.relations]
+        is_distant = self.dataset.is_joined(self.dataset.pairs.offsets[candidates.pairs])
+        floors = np.where(has_margin & is_distant, _FLOOR_WITH_MARGIN, FLOOR)
+        is_open = self.is_worded[candidates.relations] & (candidates.scores >= floors)
         is_wanted = (candidates.scores >= WEAK) | (is_open.cumsum() <= _ROOM_FOR_WEAK)
         queues = [
             np.flatnonzero(is_open & (candidates.relations == relation))

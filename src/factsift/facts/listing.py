@@ -12,7 +12,7 @@ from factsift.core.records import Dataset, Relation, Scores
 from factsift.facts.candidates import Listing, Ranked, in_batches, known_facts, rank_new_facts
 from factsift.facts.check import FLOOR, Check
 from factsift.facts.conflicts import conflicts
-from factsift.facts.cuts import with_cuts
+from factsift.facts.cuts import with_cuts, with_margins
 from factsift.facts.evidence import facts_table
 from factsift.facts.judged import with_shifts
 from factsift.facts.rivals import has_right_types, is_first_direction, loses_to_a_rival, without_vaguer
@@ -72,6 +72,7 @@ class Lister:
         check = self._check(self.answers)
         if self.model.checker != self.answers.checker.name:  # else the model has all that were found
             check = with_wordings(check, self._examples)
+        check = with_margins(check, self.scores)
         floors = [FLOOR if own.wordings else own.threshold for own in check.relations]
         candidates = check.read_while_it_pays(self._candidates(floors, listing))
         self.relations = with_cuts(check, self.scores, candidates)
