@@ -84,9 +84,10 @@ def test_weak_candidates_are_read_only_while_there_is_room(monkeypatch, n_strong
 
     monkeypatch.setattr("factsift.facts.check._ROOM_FOR_WEAK", 30)
     monkeypatch.setattr(Check, "read", pass_all)
-    check = Check(
-        None, None, np.ones((100, 3)), [Relation("NA"), *[Relation("met", ("{head} met {tail}.",))] * 2]
-    )
+    facts = [(f"Band{number}", "met", f"Town{number}") for number in range(50)]
+    dataset = fs.align([f"{head} met {tail}." for head, _, tail in facts], facts)
+    relations = [Relation("NA"), *[Relation("met", ("{head} met {tail}.",))] * 2]
+    check = Check(None, dataset, np.ones((100, 3)), relations)
     scores = np.repeat([0.9, 0.2], [n_strong, 100 - n_strong])
     read = check.read_while_it_pays(Ranked.unchecked(np.arange(100), np.repeat([1, 2], [80, 20]), scores))
     assert np.flatnonzero(read.rows >= 0).tolist() == [*range(n_read), *range(80, 92)]
