@@ -95,6 +95,7 @@ def rate(data: Path, n_rows: int | None) -> None:
             wordings[own["relation"]].format(head=own["h"]["name"], tail=own["t"]["name"]),
         )
         for own in noisy_records(data, n_rows or 256)
+        if own["relation"] in wordings
     ]
     questions.sort(key=lambda question: len(question.text))
     checker = EntailmentModel(FOR_ENGLISH, REVISIONS[FOR_ENGLISH])
