@@ -16,7 +16,7 @@ from factsift.dataset.align import require_matches
 from factsift.evaluation.known_facts import rank_by_relation
 from factsift.evaluation.ranking import RankMetrics
 from factsift.facts.cuts import with_thresholds
-from factsift.facts.teaching.lessons import FEW_FACTS, Lessons, relations_to_teach
+from factsift.facts.teaching.lessons import TAUGHT_BELOW, Lessons, relations_to_teach
 from factsift.kb.relations import relations_of
 from factsift.kb.schema import with_schema
 from factsift.systems.batching.known_facts import KnownFacts
@@ -49,7 +49,7 @@ class Learning:
 
     def train(self, dataset: Dataset) -> Learnt:
         # With many facts and no match the names are at fault, which teaching would hide.
-        if self.answers is None or not len(dataset.pairs) or len(dataset.facts) >= FEW_FACTS:
+        if self.answers is None or not len(dataset.pairs) or len(dataset.facts) >= TAUGHT_BELOW:
             require_matches(dataset)
         if (lessons := self._lessons(dataset, relations_of(dataset))) is None:
             return self._train(dataset)
@@ -67,7 +67,7 @@ class Learning:
 
     def reuse(self, model: Model, dataset: Dataset) -> Learnt:
         """A pair's fold depends on its ids alone, so it is still one that never trained on the pair."""
-        if len(dataset.facts) >= FEW_FACTS:
+        if len(dataset.facts) >= TAUGHT_BELOW:
             require_matches(dataset)
         lessons = self._lessons(dataset, model.schema or relations_of(dataset))
         model.move_to(self.device)

@@ -270,6 +270,12 @@ class Dataset:
         """Whether each row's sentence joins several."""
         return self.rows.sentence[rows] >= (self.parts[0, 0] if len(self.parts) else len(self.sentences))
 
+    def find_pairs(self, facts: Array) -> tuple[Array, Array]:
+        """For those of the facts whose pair is here: the pairs, sorted, and the facts' places."""
+        # With its own place as its relation, each fact that is found says which it is.
+        found = self.locate(np.column_stack([facts[:, 0], np.arange(len(facts)), facts[:, 2]]))
+        return found[:, 0], found[:, 1]
+
     def relation_numbers(self, relations: list[str]) -> Array:
         """For each of the dataset's relations its place in that other list, or 0 if it is not there."""
         exact = {name: number for number, name in enumerate(relations)}

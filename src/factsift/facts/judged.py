@@ -23,10 +23,7 @@ def with_shifts(check: Check, scores: Scores) -> list[Relation]:
     verdicts = dataset.verdicts[dataset.verdicts[:, 1] < len(check.relations)]
     if not len(verdicts) or verdicts[:, 3].mean() < _LEAST_YES:
         return list(check.relations)
-    # With its own place as its relation, each verdict that is found says which it is.
-    pairs, places = dataset.locate(
-        np.column_stack([verdicts[:, 0], np.arange(len(verdicts)), verdicts[:, 2]])
-    ).T
+    pairs, places = dataset.find_pairs(verdicts)
     relations = verdicts[places, 1]
     said = dict(zip(zip(pairs.tolist(), relations.tolist(), strict=True), verdicts[places, 3], strict=True))
     judged = first_of_each(Ranked.unchecked(pairs, relations, scores.pairs[pairs, relations]), _MOST_READ)

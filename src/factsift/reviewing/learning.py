@@ -43,9 +43,7 @@ def apply_verdicts(dataset: Dataset, verdicts: Sequence[Verdict]) -> tuple[Datas
     tally.drop("new facts that were rejected", len(rejected) - int(is_rejected.sum()))
     tally.drop("verdicts that are unsure", len(verdicts) - len(kept))
     tally.drop("remembered verdicts on entities or relations that are not here", len(kept) - len(usable))
-    # With its own place as its relation, each verdict that is found says which it is.
-    tagged = np.column_stack([numbered[:, 0], np.arange(len(numbered)), numbered[:, 2]])
-    located = dataset.locate(tagged)[:, 1]
+    _, located = dataset.find_pairs(numbered)
     apart = [usable[at] for at in np.setdiff1d(np.arange(len(usable)), located)]
     places = [verdict.origin.place(verdict.line) for verdict in apart]
     tally.drop("verdicts on pairs that share no sentence", len(apart), examples=places)

@@ -21,7 +21,7 @@ from factsift.facts.wordings import with_wordings
 from factsift.kb.values import ValueFilter
 from factsift.systems.checking.answers import Answers
 
-FEW_FACTS = 12
+TAUGHT_BELOW = 12
 """A relation with fewer known facts in the text is taught."""
 
 _NEGLIGIBLE = 1e-4  # a score
@@ -31,7 +31,7 @@ def relations_to_teach(dataset: Dataset) -> list[int]:
     """Accepted facts do not count, or a dozen verdicts would take hundreds of taught facts away."""
     accepted, n = dataset.locate(dataset.verdicts[dataset.verdicts[:, 3] == 1, :3]), len(dataset.relations)
     counts = np.bincount(dataset.labels[:, 1], minlength=n) - np.bincount(accepted[:, 1], minlength=n)
-    return (1 + np.flatnonzero(counts[1:] < FEW_FACTS)).tolist()
+    return (1 + np.flatnonzero(counts[1:] < TAUGHT_BELOW)).tolist()
 
 
 @dataclass(frozen=True)
