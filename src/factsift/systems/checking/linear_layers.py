@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import linear
 
+from factsift.systems.kernels.byte_products import PANEL, multiply_bytes, pack_weights
 from factsift.systems.kernels.quantized import CLIP_WEIGHTS, ZERO, finish_product, quantize_rows
+from factsift.systems.kernels.simd import HAS_AVX2_ALONE
 from factsift.systems.networks.tensors import kernel_array
 
 _FEATURES = torch.cpu.get_capabilities()
@@ -37,8 +40,8 @@ class _Quantized:
         clipped, scales = weight.clamp(-limits, limits), limits / (2 ** (bits - 1) - 1)
         remainders = weight[outputs, inputs] - clipped[outputs, inputs]
         rounded = clipped.div_(scales).round_().to(torch.int8)
-        self._packed = torch.ops.onednn.qlinear_prepack(rounded, None)
-        self._unscaled = torch.ones(len(weight)), torch.zeros(len(weight), dtype=torch.long)
+        is_own = HAS_AVX2_ALONE and bits == 7 and len(weight) % PANEL == 0
+        self._multiply = (_own_product if is_own else _library_product)(rounded)
         self._arrays = tuple(map(kernel_array, (rounded.T, scales[:, 0], bias, outputs, inputs, remainders)))
 
     def __call__(self, inputs: Tensor) -> Tensor:
@@ -46,8 +49,29 @@ class _Quantized:
         rounded = torch.empty(-(-n_rows // _ROW_STEP) * _ROW_STEP, width, dtype=torch.uint8)
         values, limits = kernel_array(inputs), torch.empty(n_rows).numpy()
         quantize_rows(values, rounded.numpy(), limits)
-        products: Tensor = torch.ops.onednn.qlinear_pointwise(
-            rounded, 1.0, ZERO, self._packed, *self._unscaled, None, 1.0, 0, torch.float32, "none", [], ""
-        )
+        products = self._multiply(rounded, n_rows)
         finish_product(products.numpy(), values, limits, self._arrays)
         return products[:n_rows]
+
+
+def _library_product(weights: Tensor) -> Callable[[Tensor, int], Tensor]:
+    packed = torch.ops.onednn.qlinear_prepack(weights, None)
+    unscaled = torch.ones(len(weights)), torch.zeros(len(weights), dtype=torch.long)
+    return lambda rounded, n_rows: torch.ops.onednn.qlinear_pointwise(
+        rounded, 1.0, ZERO, packed, *unscaled, None, 1.0, 0, torch.float32, "none", [], ""
+    )
+
+
+def _own_product(weights: Tensor) -> Callable[[Tensor, int], Tensor]:
+    """The same numbers, and faster where there is no VNNI."""
+    n_outputs = len(weights)
+    packed = pack_weights(
+        weights.numpy(), np.random.default_rng(0).integers(2**31, size=n_outputs, dtype=np.int32)
+    )
+
+    def multiply(rounded: Tensor, n_rows: int) -> Tensor:
+        products = torch.empty(n_rows, n_outputs)
+        multiply_bytes(rounded.numpy()[:n_rows], packed, products.numpy())
+        return products
+
+    return multiply

@@ -160,6 +160,31 @@ def as_floats(_: Any, sums: Any) -> Any:
     )
 
 
+@intrinsic
+def add_byte_products(_: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
+    """In each half lane, a 16-bit integer plus the dot product of two pairs of bytes. It needs AVX2."""
+
+    def emit(builder: Any, sums: Any, *pairs: Any) -> Any:
+        octets, shorts = ir.VectorType(ir.IntType(8), 32), ir.VectorType(ir.IntType(16), 16)
+        kind = ir.FunctionType(shorts, [octets, octets])
+        multiply = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.pmadd.ub.sw")
+        products = builder.call(multiply, [builder.bitcast(each, octets) for each in pairs])
+        return builder.bitcast(builder.add(builder.bitcast(sums, shorts), products), _FLOATS)
+
+    return _vector(sums, unsigned, signed), _lanewise(emit)
+
+
+@intrinsic
+def half_as_floats(_: Any, sums: Any, side: Any) -> Any:
+    """The values of the 16-bit integers in the lanes' lower halves, or for `side` 1 in their upper ones."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        raised = builder.shl(builder.bitcast(values[0], _INTS), _INTS([16 - 16 * side.literal_value] * LANES))
+        return builder.sitofp(builder.ashr(raised, _INTS([16] * LANES)), _FLOATS)
+
+    return (_vector(sums, side), generate) if isinstance(side, types.IntegerLiteral) else None
+
+
 def _define(symbols: tuple[Any, Any], instruction: str) -> None:
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
