@@ -29,7 +29,7 @@ from factsift.systems.training.recipe import Recipe
 from factsift.systems.training.trainer import resuming_trainer
 from factsift.systems.training.vectors import any_vectors
 
-_WORTH_RETRAINING = 0.5  # the share of taught facts among the labels, and then their growth
+_WORTH_RETRAINING = 0.5  # the share of taught facts among the labels
 
 
 class Learnt(NamedTuple):
@@ -58,11 +58,10 @@ class Learning:
                 "No known fact is found in the text, and the checker finds no sentence that states a wording",
                 "Word the relations in --schema as the text would, or give --kb facts that the text states",
             )
-        learnt = self._train(lessons.added_to(dataset))
         if len(lessons.facts) > _WORTH_RETRAINING * n_labels:
-            more = lessons.extended(learnt.dataset, learnt.scores)
-            if len(more.facts) - len(lessons.facts) > _WORTH_RETRAINING * n_labels:
-                lessons, learnt = more, self._train(more.added_to(dataset))
+            first = self._train(lessons.added_to(dataset), explores=True)
+            lessons = lessons.extended(first.dataset, first.scores)
+        learnt = self._train(lessons.added_to(dataset))
         return _with_known_facts_alone(learnt, dataset, lessons)
 
     def reuse(self, model: Model, dataset: Dataset) -> Learnt:
@@ -87,7 +86,7 @@ class Learning:
         vectors = any_vectors(self.recipe, dataset)
         return Lessons.first(answers, dataset, with_schema(relations, self.schema), vectors, self.job.scratch)
 
-    def _train(self, dataset: Dataset) -> Learnt:
+    def _train(self, dataset: Dataset, *, explores: bool = False) -> Learnt:
         """Every pair is scored by a fold that never trained on it, so the known facts serve as dev."""
         recipe, job = self.recipe, self.job
         dataset = replace(dataset, tally=deepcopy(dataset.tally))  # so that a second training counts alone
@@ -95,7 +94,7 @@ class Learning:
         scorer = train_folds(resuming_trainer(recipe, self.device, job, sample), sample)
         scorer = with_graph(scorer, KnownFacts.of(dataset))
         scores = score_dataset(scorer, dataset, job)
-        stage, dataset, scores = learn_documents(recipe, scorer, dataset, scores, job)
+        stage, dataset, scores = learn_documents(recipe, scorer, dataset, scores, job, explores)
         rankings = rank_by_relation(scores.pairs, dataset.labels)
         model = Model(
             system=recipe.system,
@@ -113,7 +112,7 @@ class Learning:
 
 def _with_known_facts_alone(learnt: Learnt, known: Dataset, lessons: Lessons) -> Learnt:
     """The taught facts are new ones, and have no say in the dev figures or in what mirrors what."""
-    dataset = replace(learnt.dataset, facts=known.facts)
+    dataset = replace(learnt.dataset, facts=known.facts, verdicts=known.verdicts)
     rankings = rank_by_relation(learnt.scores.pairs, dataset.labels)
     n_taught = np.bincount(lessons.facts[:, 1], minlength=len(dataset.relations)).tolist()
     schema = [

@@ -131,9 +131,11 @@ class Relation:
     label: str = ""  # what a graph calls it, where the name is an IRI
     inverses: tuple[str, ...] = ()  # the relations that it implies with head and tail swapped
     cut: float | None = None  # the merit from which a checked fact is listed
+    score_weight: float = 0.5  # of the learnt log-odds in a merit, where the checker's have 1
     distant_margin: float = 0  # by which a fact must pass the cut if its evidence is several sentences
     threshold: float | None = None  # the score from which an unchecked one is
     shift: float = 0  # what verdicts add to each fact's merit
+    is_taught: bool = False  # for want of known facts
     n_taught: int = 0  # the facts that the checker found for the model to learn from
 
     @classmethod

@@ -5,12 +5,12 @@ core is given separate work through `parallel_map`, in kernels that release the 
 """
 
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
-from threading import Event
+from threading import Condition
 from typing import Any, cast
 
 lazy import torch
@@ -18,10 +18,12 @@ lazy import torch
 from factsift.core.errors import SettingsError
 
 MAX_DEFAULT_THREADS = 8  # a batch is too small to keep more busy
+_TURN_SECONDS = 0.5
 
 # A new thread does not inherit this, so `parallel_map` within a task runs in that task's thread.
 _team: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("team", default=None)
-_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+_turns: ContextVar[_Turns | None] = ContextVar("turns", default=None)
+_end_of_turn: ContextVar[float] = ContextVar("end of turn")
 
 
 def choose_threads(threads: int | None) -> int:
@@ -65,10 +67,8 @@ def thread_ranges(n_items: int) -> list[tuple[int, int]]:
     return [(n_items * i // n_shares, n_items * (i + 1) // n_shares) for i in range(n_shares)]
 
 
-def parallel_map[Item, Result](
-    work: Callable[[Item], Result], items: Sequence[Item], on_failure: Callable[[], None] = lambda: None
-) -> list[Result]:
-    """`[work(item) for item in items]`, on all threads. `on_failure` is called before any wait."""
+def parallel_map[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`[work(item) for item in items]`, on all threads."""
     team = _team.get()
     if team is None or min(team[1], len(items)) < 2:
         return [work(item) for item in items]
@@ -78,9 +78,6 @@ def parallel_map[Item, Result](
     token = _team.set(None)
     try:
         return [work(item) for item in own] + [future.result() for future in futures]
-    except BaseException:
-        on_failure()
-        raise
     finally:
         _team.reset(token)
         wait([future for future in futures if not future.cancel()])
@@ -96,36 +93,64 @@ def parallel_pair[Item, Result](
 
 
 def parallel_tasks[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """`parallel_map` for long tasks, which may `parallel_map` in turn: each gets its share of the threads.
+    """`parallel_map` for a few long tasks, which may `parallel_map` in turn with their share of the threads.
 
-    A task should call `stop_if_cancelled` often, since nothing else stops a thread after Ctrl-C.
+    A task should call `pause_point` often. There it stops after Ctrl-C, and takes turns with the others if
+    the threads are too few, so that three tasks keep two cores busy to the end.
     """
-    abandoned, results = Event(), []
+    if n_threads() == 1:
+        return list(map(work, items))
+    turns, share = _Turns(n_threads()), max(1, n_threads() // len(items))
 
-    def with_threads(threads: int, item: Item) -> Result | None:
-        token = _abandoned.set(abandoned)
+    def in_turn(item: Item) -> Result | None:
+        _turns.set(turns)
+        turns.take()
         try:
-            with thread_pool(threads):
+            with thread_pool(share):
+                pause_point()
                 return work(item)
         except _AbandonedError:
             return None  # the task that failed has the error to raise
         except BaseException:
-            abandoned.set()
+            turns.is_abandoned = True
             raise
         finally:
-            _abandoned.reset(token)
+            turns.give()
 
-    for start in range(0, len(items), n_threads()):
-        wave = items[start : start + n_threads()]
-        results += parallel_map(
-            partial(with_threads, n_threads() // len(wave)), wave, on_failure=abandoned.set
-        )
-    return cast(list[Result], results)
+    with ThreadPoolExecutor(len(items)) as pool:
+        try:
+            return cast(list[Result], list(pool.map(in_turn, items)))
+        finally:
+            turns.is_abandoned = True
 
 
-def stop_if_cancelled() -> None:
-    if (abandoned := _abandoned.get()) and abandoned.is_set():
+def pause_point() -> None:
+    if (turns := _turns.get()) is None:
+        return
+    if turns.is_abandoned:
         raise _AbandonedError
+    if time.monotonic() > _end_of_turn.get():
+        turns.give()
+        turns.take()
+
+
+class _Turns:
+    """A semaphore that serves the longest waiting first, as that of `threading` does not."""
+
+    def __init__(self, n_at_once: int) -> None:
+        self.is_abandoned, self._changed = False, Condition()
+        self._n_asked, self._n_served = 0, n_at_once
+
+    def take(self) -> None:
+        with self._changed:
+            ticket, self._n_asked = self._n_asked, self._n_asked + 1
+            self._changed.wait_for(lambda: ticket < self._n_served)
+        _end_of_turn.set(time.monotonic() + _TURN_SECONDS)
+
+    def give(self) -> None:
+        with self._changed:
+            self._n_served += 1
+            self._changed.notify_all()
 
 
 class _AbandonedError(Exception):

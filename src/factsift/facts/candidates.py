@@ -133,8 +133,12 @@ def known_facts(dataset: Dataset, support: Array) -> Ranked:
 
 def first_of_each(facts: Ranked, n: int) -> Ranked:
     """The first `n` facts of each relation."""
-    order = np.argsort(facts.relations, kind="stable")
-    return facts.take(np.sort(order[places_in(np.bincount(facts.relations))[1] < n]))
+    return facts.take(is_among_first(facts.relations, n))
+
+
+def is_among_first(relations: Array, n: int) -> Array:
+    order = np.argsort(relations, kind="stable")
+    return places_in(np.bincount(relations))[1][np.argsort(order)] < n
 
 
 def closeness(dataset: Dataset) -> Array:

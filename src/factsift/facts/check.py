@@ -24,7 +24,10 @@ WEAK, _ROOM_FOR_WEAK = 0.35, 7_000
 """Few candidates below that score are right, so they are read only if they are among so many best."""
 
 _FLOOR_WITH_MARGIN = 0.3  # below it, hardly any answer would lift a fact over its cut and the margin
-_SCORE_WEIGHT, _SUPPORT_WEIGHT = 0.5, 0.3
+# So many of a relation may be read whatever they score, since one with few facts scores too low.
+_DEPTHS, _DEPTH_FOR_A_FACT, _TAUGHT_DEPTH = (12, 300), 2, 120
+_N_TRIES, _WORTH_RETRYING, _ROOM_FOR_RETRIES = 3, 0.6, 1_000  # sentences; a score; the best candidates
+_SUPPORT_WEIGHT = 0.3
 _ROUND, _PROMISING, _FEW = 24, 3.0, 3  # candidates of a relation; a merit; so many of two rounds have it
 
 
@@ -39,15 +42,27 @@ class Check:
     def is_worded(self) -> Array:
         return np.array([bool(relation.wordings) for relation in self.relations])
 
+    @property
+    def is_taught(self) -> Array:
+        return np.array([relation.is_taught for relation in self.relations])
+
+    @property
+    def n_known(self) -> Array:
+        """For each relation, its known facts in the text."""
+        return np.bincount(self.dataset.labels[:, 1], minlength=len(self.relations))[: len(self.relations)]
+
     def read(
-        self, facts: Ranked, n_tries: int = 3, advance: Callable[[float], None] = lambda n: None
+        self,
+        facts: Ranked,
+        n_tries: Array | int = _N_TRIES,
+        advance: Callable[[float], None] = lambda n: None,
     ) -> Ranked:
         """The facts with the odds of their best sentence. Each is read until one surely states it."""
-        rows = best_rows(self.dataset, self.support, facts, n_tries)
+        rows = best_rows(self.dataset, self.support, facts, _N_TRIES)
         odds, chosen = facts.odds.copy(), facts.rows.copy()
         is_open = self.is_worded[facts.relations]
         for tries, tried in enumerate(rows.T):
-            places = np.flatnonzero(is_open & (tried >= 0) & ~(odds >= SURE))
+            places = np.flatnonzero(is_open & (tries < n_tries) & (tried >= 0) & ~(odds >= SURE))
             wordings = [self.relations[relation].wordings for relation in facts.relations[places]]
             count = (lambda n: None) if tries else advance
             new = odds_of_rows(self.answers, self.dataset, tried[places], wordings, count)
@@ -60,40 +75,48 @@ class Check:
 
         The rounds are of a fixed size, so where a relation stops depends on its answers alone.
         """
-        odds, rows = candidates.odds.copy(), candidates.rows.copy()
-        has_margin = np.array([own.distant_margin > 0 for own in self.relations])[candidates.relations]
-        is_distant = self.dataset.is_joined(self.dataset.pairs.offsets[candidates.pairs])
-        floors = np.where(has_margin & is_distant, _FLOOR_WITH_MARGIN, FLOOR)
-        is_open = self.is_worded[candidates.relations] & (candidates.scores >= floors)
-        is_wanted = (candidates.scores >= WEAK) | (is_open.cumsum() <= _ROOM_FOR_WEAK)
-        queues = [
-            np.flatnonzero(is_open & (candidates.relations == relation))
-            for relation in np.unique(candidates.relations[is_open])
-        ]
-        queues = [queue[: max(_ROUND // 2, is_wanted[queue].sum())] for queue in queues]
+        odds, rows, queues = candidates.odds.copy(), candidates.rows.copy(), self._queues(candidates)
+        is_retried = (candidates.scores >= _WORTH_RETRYING) | (np.arange(len(candidates)) < _ROOM_FOR_RETRIES)
+        n_tries, is_taught = np.where(is_retried, _N_TRIES, 1), self.is_taught[candidates.relations]
         is_promising, n_read = np.zeros(len(candidates), bool), 0
         with step("Checking", sum(map(len, queues))) as advance:
             while queues:
                 places = np.concatenate([queue[n_read : n_read + _ROUND] for queue in queues])
-                read = self.read(candidates.take(places), advance=advance)
+                read = self.read(candidates.take(places), n_tries[places], advance)
                 odds[places], rows[places] = read.odds, read.rows
-                is_promising[places], n_read = self.merits(read) >= _PROMISING, n_read + _ROUND
+                is_promising[places] = np.where(
+                    is_taught[places], read.odds >= SURE, self.merits(read) >= _PROMISING
+                )
+                n_read += _ROUND
                 last_two = slice(max(0, n_read - 2 * _ROUND), n_read)
                 enough = _FEW if n_read > _ROUND else 1
                 queues = [queue for queue in queues if len(queue) > n_read]
-                pays = [is_promising[queue[last_two]].sum() >= enough for queue in queues]
-                advance(sum(len(queue) - n_read for queue, own in zip(queues, pays, strict=True) if not own))
-                queues = list(compress(queues, pays))
+                go_on = [is_promising[queue[last_two]].sum() >= enough for queue in queues]
+                advance(sum(len(queue) - n_read for queue, own in zip(queues, go_on, strict=True) if not own))
+                queues = list(compress(queues, go_on))
         return replace(candidates, odds=odds, rows=rows)
 
     def merits(self, facts: Ranked) -> Array:
         """The checker's log-odds joined with the learnt ones, which know the types. NaN if unchecked."""
         support = self.support[facts.rows, facts.relations]
-        return (
-            facts.odds
-            + _SCORE_WEIGHT * _bounded_odds(facts.scores)
-            + _SUPPORT_WEIGHT * _bounded_odds(support)
-        )
+        weights = np.array([own.score_weight for own in self.relations])[facts.relations]
+        return facts.odds + weights * _bounded_odds(facts.scores) + _SUPPORT_WEIGHT * _bounded_odds(support)
+
+    def _queues(self, candidates: Ranked) -> list[Array]:
+        """For each relation, the places of the candidates that may be worth reading.
+
+        The distant ones of a taught relation have a queue of their own, since few were there to learn from.
+        """
+        relations, scores = candidates.relations, candidates.scores
+        has_margin = np.array([own.distant_margin > 0 for own in self.relations])[relations]
+        is_distant = self.dataset.is_joined(self.dataset.pairs.offsets[candidates.pairs])
+        floors = np.where(has_margin & is_distant, _FLOOR_WITH_MARGIN, FLOOR)
+        is_open = self.is_worded[relations] & (scores >= floors)
+        is_wanted = (scores >= WEAK) | (is_open.cumsum() <= _ROOM_FOR_WEAK)
+        depths = np.where(self.is_taught, _TAUGHT_DEPTH, (_DEPTH_FOR_A_FACT * self.n_known).clip(*_DEPTHS))
+        kinds = 2 * relations + (is_distant & self.is_taught[relations])
+        queues = (np.flatnonzero(is_open & (kinds == kind)) for kind in np.unique(kinds[is_open]))
+        return [queue[: max(depths[relations[queue[0]]], is_wanted[queue].sum())] for queue in queues]
 
 
 def _bounded_odds(scores: Array) -> Array:

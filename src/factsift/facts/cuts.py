@@ -12,60 +12,78 @@ from factsift.evaluation.ranking import RankMetrics
 from factsift.facts.candidates import Ranked, first_of_each, known_facts
 from factsift.facts.check import WEAK, Check
 
-_N_KNOWN = 16  # of each relation, to show where its stated facts lie even if it has few candidates
+_KNOWN_OF_EACH, _KNOWN_IN_ALL = (4, 16), 600  # they show where a relation's stated facts lie
+_LEAST_WEIGHT, _MOST_WEIGHT, _FEW_KNOWN = 0.5, 3.0, 20
+_WEIGHT_WITHOUT_FACTS, _SHARE_WITHOUT_FACTS, _ROOM_WITHOUT_FACTS = 1.5, 0.3, 200
 _SHARE_OF_SUREST, _LOWEST_CUT = 0.7, 1.0
-_ENOUGH_READ, _NEARLY_ALL, _LENIENCY = 150, 0.75, 0.57
+_ENOUGH_READ, _NEARLY_ALL, _LENIENCY = 100, 0.75, 0.7
 _SOME_READ, _DISTANT_SHARE = 30, 0.4
 _GAP, _SHARE_IN_GAP = 3.0, 0.15
 _ENOUGH_FOUND, _LEAST_PRECISION = 5, 0.2
 
 
-def with_margins(check: Check, scores: Scores) -> Check:
-    """Where the text often fails to state what scores well, the checker takes much for granted across
-    sentences too. Then such evidence must pass the cut by a margin."""
-    if _has_all_cuts(check):
-        return check
-    drawn = _some_known_facts(check, scores)
+def some_known_facts(check: Check, scores: Scores) -> Ranked:
+    """A random few of each relation, checked. None if every relation has its cut."""
+    known = known_facts(check.dataset, check.support)
+    if all(relation.cut is not None for relation in check.relations if relation.wordings):
+        return known.take(slice(0))
+    known = replace(known, scores=scores.pairs[known.pairs, known.relations])
+    drawn = known.take(np.random.default_rng(0).permutation(len(known)))
+    n_each = int(np.clip(_KNOWN_IN_ALL // len(check.relations), *_KNOWN_OF_EACH))
+    with step("Setting the cuts"):
+        return check.read(first_of_each(drawn, n_each), 1)
+
+
+def with_trust(check: Check, drawn: Ranked) -> Check:
+    """How far to trust the scores, by whether the text states the known facts that score well.
+
+    If it nearly always does, a score counts the more, the more facts it was learnt from. If not, a good
+    score may only mean that a fact is likely, as a border between two countries. The checker then takes much
+    for granted across sentences too, so such evidence must pass the cut by a margin.
+    """
     is_stated = _is_stated_if_likely(drawn)
     strays = len(is_stated) >= _SOME_READ and is_stated.mean() < _NEARLY_ALL
     margin = round(_DISTANT_SHARE * usual_cut(drawn.odds), 2) if strays else 0
-    relations = [replace(own, distant_margin=margin) if own.cut is None else own for own in check.relations]
+    n_known = check.n_known * _follows_the_text(drawn)
+    least = _LEAST_WEIGHT if len(check.dataset.facts) else _WEIGHT_WITHOUT_FACTS
+    weights = np.log(n_known.clip(min=1) / _FEW_KNOWN).clip(least, _MOST_WEIGHT).round(2).tolist()
+    relations = [
+        replace(own, distant_margin=margin, score_weight=weight) if own.cut is None else own
+        for own, weight in zip(check.relations, weights, strict=True)
+    ]
     return replace(check, relations=relations)
 
 
-def with_cuts(check: Check, scores: Scores, candidates: Ranked) -> list[Relation]:
+def with_cuts(check: Check, drawn: Ranked, candidates: Ranked) -> list[Relation]:
     """The check's relations, with a cut for each that has a wording and no cut yet."""
-    if _has_all_cuts(check):
-        return list(check.relations)
-    drawn = _some_known_facts(check, scores)
-    read, is_stated = Ranked.joined(drawn, candidates), _is_stated_if_likely(drawn)
+    read = Ranked.joined(drawn, candidates)
     merits, usual = check.merits(read), usual_cut(read.odds)
-    # If the known facts that score well are nearly all stated, then so are the new ones that do.
-    if len(is_stated) >= _ENOUGH_READ and is_stated.mean() >= _NEARLY_ALL:
-        usual = max(_LOWEST_CUT, _LENIENCY * usual)
+    lenient = max(_LOWEST_CUT, _LENIENCY * usual) if _follows_the_text(drawn) else usual
+    lowest = _LOWEST_CUT if len(check.dataset.facts) else _cut_without_facts(merits[merits >= usual])
+
+    def cut_of(number: int) -> float:
+        highest = usual if check.relations[number].is_taught else lenient
+        return round(max(lowest, cut_in_gap(merits[read.relations == number], highest)), 2)
+
     return [
-        replace(own, cut=round(cut_in_gap(merits[read.relations == number], usual), 2))
-        if own.wordings and own.cut is None
-        else own
+        replace(own, cut=cut_of(number)) if own.wordings and own.cut is None else own
         for number, own in enumerate(check.relations)
     ]
 
 
-def _has_all_cuts(check: Check) -> bool:
-    return all(relation.cut is not None for relation in check.relations if relation.wordings)
+def _cut_without_facts(passed: Array) -> float:
+    """A wording is often wider than what it is meant for, and no fact shows where. So a long list keeps
+    only its most typical part."""
+    n_kept = max(_ROOM_WITHOUT_FACTS, int(_SHARE_WITHOUT_FACTS * len(passed)))
+    return float(np.sort(passed)[-n_kept]) if len(passed) > n_kept else _LOWEST_CUT
 
 
-def _some_known_facts(check: Check, scores: Scores) -> Ranked:
-    """A random few of each relation, checked."""
-    known = known_facts(check.dataset, check.support)
-    known = replace(known, scores=scores.pairs[known.pairs, known.relations])
-    drawn = known.take(np.random.default_rng(0).permutation(len(known)))
-    with step("Setting the cuts"):
-        return check.read(first_of_each(drawn, _N_KNOWN), 1)
+def _follows_the_text(known: Ranked) -> bool:
+    is_stated = _is_stated_if_likely(known)
+    return len(is_stated) >= _ENOUGH_READ and bool(is_stated.mean() >= _NEARLY_ALL)
 
 
 def _is_stated_if_likely(known: Ranked) -> Array:
-    """For each that scores well. That may only mean that it is likely, as a border between two countries."""
     return known.odds[(known.scores >= WEAK) & (known.rows >= 0)] > 0
 
 

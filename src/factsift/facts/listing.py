@@ -12,7 +12,7 @@ from factsift.core.records import Dataset, Relation, Scores
 from factsift.facts.candidates import Listing, Ranked, in_batches, known_facts, rank_new_facts
 from factsift.facts.check import FLOOR, Check
 from factsift.facts.conflicts import conflicts
-from factsift.facts.cuts import with_cuts, with_margins
+from factsift.facts.cuts import some_known_facts, with_cuts, with_trust
 from factsift.facts.evidence import facts_table
 from factsift.facts.judged import with_shifts
 from factsift.facts.rivals import has_right_types, is_first_direction, loses_to_a_rival, without_vaguer
@@ -23,7 +23,8 @@ from factsift.systems.attention import has_word_attention, with_word_weights
 from factsift.systems.checking.answers import Answers
 from factsift.systems.storage import StoredModel
 
-_ODDS_WEIGHT, _SHIFT_WEIGHT = 0.3, 0.5  # in a fact's score: of the checker's log-odds, and of the verdicts
+# In a fact's score: of the checker's log-odds, of those in a taught relation, and of the verdicts.
+_ODDS_WEIGHT, _TAUGHT_WEIGHT, _SHIFT_WEIGHT = 0.3, 0.45, 0.5
 _N_DOUBTS_CHECKED = 300
 
 
@@ -72,10 +73,11 @@ class Lister:
         check = self._check(self.answers)
         if self.model.checker != self.answers.checker.name:  # else the model has all that were found
             check = with_wordings(check, self._examples)
-        check = with_margins(check, self.scores)
+        drawn = some_known_facts(check, self.scores)
+        check = with_trust(check, drawn)
         floors = [FLOOR if own.wordings else own.threshold for own in check.relations]
         candidates = check.read_while_it_pays(self._candidates(floors, listing))
-        self.relations = with_cuts(check, self.scores, candidates)
+        self.relations = with_cuts(check, drawn, candidates)
         self.relations = with_shifts(self._check(self.answers), self.scores)
         check = self._check(self.answers)
         ranked = _rescored(check, candidates if listing.top else _stated(check, candidates))
@@ -155,10 +157,11 @@ def _stated(check: Check, candidates: Ranked) -> Ranked:
 
 
 def _rescored(check: Check, facts: Ranked) -> Ranked:
-    """Best first, with the check in the score. A fact past the end of the check counts as a usual failure."""
+    """Best first, with the check in the score. A fact past the end of the check counts as half a failure."""
     failures = facts.odds[facts.odds < 0]
-    unread = np.where(check.is_worded[facts.relations], np.median(failures) if len(failures) else 0, 0)
+    unread = np.where(check.is_worded[facts.relations], np.median(failures) / 2 if len(failures) else 0, 0)
     judged = np.array([own.shift for own in check.relations])[facts.relations]
-    shift = _ODDS_WEIGHT * np.where(facts.rows >= 0, facts.odds, unread) + _SHIFT_WEIGHT * judged
+    weights = np.where(check.is_taught[facts.relations], _TAUGHT_WEIGHT, _ODDS_WEIGHT)
+    shift = weights * np.where(facts.rows >= 0, facts.odds, unread) + _SHIFT_WEIGHT * judged
     scores = expit(logit(facts.scores.astype(float).clip(max=0.9999)) + shift).astype(np.float32)
     return replace(facts, scores=scores).take(np.argsort(-scores, kind="stable"))

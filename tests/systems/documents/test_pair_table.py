@@ -50,6 +50,8 @@ def test_a_table_by_hand(chunk):
     assert [chunk.entities.ids[entity] for entity in batch.entities[0]] == ["Ada", "Bo", "Oz", "Ys"]
     assert batch.closest[0, 1].tolist() == [1, 0, 1, 3]  # Bo's second mention is the one beside Ys
     assert batch.bag_cells.tolist() == [6, 7, 9, 13]
+    # "saw" lies between Bo and Oz, and "ended in" between Bo and Ys.
+    assert batch.stretches.tolist() == [[6, 4, 5], [7, 11, 13], [9, 4, 5], [13, 11, 13]]
     assert batch.facts.tolist() == [[3, 0], [6, 1]]
     assert (batch.folds[0] == batch.folds[0].T).all()
 
@@ -67,7 +69,9 @@ def test_only_the_labels_of_other_folds_reach_a_table(chunk):
             PairTable(8, 0, 2, seed=0),
             TablePacker(replace(chunk, facts=facts), [], 3).pack(np.arange(3)),
         )
-        list(training.train_table(table, [batch], vectors_of(chunk), fold, [0], 2, None, lambda _: None))
+        training.train_table(
+            table, [batch], vectors_of(chunk), fold, [0], training.Course(2), None, lambda _: None
+        )
         return torch.nn.utils.parameters_to_vector(table.parameters())
 
     changed = [not weights(chunk.facts, fold).equal(weights(chunk.facts[1:], fold)) for fold in range(3)]
@@ -77,10 +81,14 @@ def test_only_the_labels_of_other_folds_reach_a_table(chunk):
 
 def test_the_gradient_is_that_of_the_likelihood():
     logits = torch.tensor([[-2.0, 0.5], [3.0, 0.0]], requires_grad=True)
-    labels = torch.tensor([[0.0, 1.0], [0.0, 0.0]])
-    chances = training.KNOWN_SHARE * logits.sigmoid()
-    torch.nn.functional.binary_cross_entropy(chances, labels, reduction="sum").backward()
-    torch.testing.assert_close(training.loss_gradient(logits.detach(), labels.nonzero()), logits.grad)
+    labels, is_trusted = torch.tensor([[0.0, 1.0], [0.0, 1.0]]), torch.tensor([[False, False], [True, True]])
+    shares = torch.tensor([[0.6], [0.1]])
+    chances = torch.where(is_trusted, 1, shares) * logits.sigmoid()
+    torch.nn.functional.binary_cross_entropy(
+        chances, labels, 1 + 2.0 * is_trusted, reduction="sum"
+    ).backward()
+    gradient = training.loss_gradient(logits.detach(), shares, labels.nonzero(), is_trusted.nonzero())
+    torch.testing.assert_close(gradient, logits.grad)
 
 
 def test_a_step_keeps_the_singular_vectors_and_evens_out_their_values():

@@ -9,8 +9,16 @@ from factsift.core.arrays import Array, distinct_rows
 from factsift.core.records import Dataset, Relation, Scores, Vectors
 from factsift.core.tally import Tally
 from factsift.core.work.scratch import Scratch
-from factsift.facts.candidates import Listing, Ranked, closeness, known_facts, rank_new_facts, triples_of
-from factsift.facts.check import FLOOR, WEAK, Check
+from factsift.facts.candidates import (
+    Listing,
+    Ranked,
+    closeness,
+    is_among_first,
+    known_facts,
+    rank_new_facts,
+    triples_of,
+)
+from factsift.facts.check import FLOOR, SURE, WEAK, Check
 from factsift.facts.cuts import usual_cut
 from factsift.facts.rivals import has_right_types, loses_to_a_rival
 from factsift.facts.teaching.names import NameFit
@@ -25,6 +33,8 @@ TAUGHT_BELOW = 12
 """A relation with fewer known facts in the text is taught."""
 
 _NEGLIGIBLE = 1e-4  # a score
+_LEAST_TAUGHT = 15
+_SHARE_OF_COSTS = 0.5  # that a trained model has not learnt by itself
 
 
 def relations_to_teach(dataset: Dataset) -> list[int]:
@@ -51,6 +61,8 @@ class Lessons:
         wanted, check = relations_to_teach(dataset), Check(answers, dataset, closeness(dataset), relations)
         check = with_wordings(check, lambda: known_facts(dataset, check.support), among=wanted)
         wanted = [relation for relation in wanted if check.is_worded[relation]]
+        marked = [replace(own, is_taught=number in wanted) for number, own in enumerate(check.relations)]
+        check = replace(check, relations=marked)
         lessons = cls(
             check, wanted, TypeFit(check, wanted), NameFit(dataset, vectors), scratch, dataset.facts[:0]
         )
@@ -71,8 +83,12 @@ class Lessons:
         return self._with_surest(check, check.read_while_it_pays(candidates))
 
     def added_to(self, dataset: Dataset) -> Dataset:
-        """What to train on."""
-        return replace(dataset, facts=np.concatenate([dataset.facts, self.facts]))
+        """What to train on. Beside the taught facts, a relation's known ones weigh as much as verdicts."""
+        known = dataset.facts[np.isin(dataset.facts[:, 1], self.relations)]
+        trusted = np.concatenate([dataset.verdicts, np.insert(known, 3, 1, 1)])
+        return replace(
+            dataset, facts=np.concatenate([dataset.facts, self.facts]), verdicts=distinct_rows(trusted)
+        )
 
     def adjusted(self, dataset: Dataset, scores: Scores) -> Scores:
         """Lower for pairs that do not suit a taught relation, and high enough for the check to read each
@@ -81,7 +97,9 @@ class Lessons:
         for relation in self.relations:
             own = np.flatnonzero(pairs[:, relation] >= _NEGLIGIBLE)
             costs = self._cost_of(dataset.pairs.head[own], relation, dataset.pairs.tail[own])
-            pairs[own, relation] = expit(logit(pairs[own, relation].clip(max=0.9999)) - costs)
+            pairs[own, relation] = expit(
+                logit(pairs[own, relation].clip(max=0.9999)) - _SHARE_OF_COSTS * costs
+            )
         cells = tuple(dataset.locate(self.facts).T)
         pairs[cells] = pairs[cells].clip(min=WEAK + FLOOR)
         return replace(scores, pairs=pairs)
@@ -103,11 +121,20 @@ class Lessons:
     def _cost_of(self, head: Array, relation: int, tail: Array) -> Array:
         return self.types.costs(head, relation, tail) + self.names.costs(head, relation, tail)
 
-    def _with_surest(self, check: Check, read: Ranked) -> Lessons:
+    def _margins(self, check: Check, read: Ranked) -> Array:
+        """The checker's log-odds, less what the pair's types and names cost."""
         costs, (head, relations, tail) = np.zeros(len(read)), triples_of(check.dataset, read).T
         for relation in self.relations:
             is_own = relations == relation
             costs[is_own] = self._cost_of(head[is_own], relation, tail[is_own])
-        sure = read.take(read.odds - costs >= usual_cut(read.odds))
+        return read.odds - costs
+
+    def _with_surest(self, check: Check, read: Ranked) -> Lessons:
+        margins = self._margins(check, read)
+        passed = np.flatnonzero(margins >= SURE)
+        passed = passed[np.argsort(-margins[passed], kind="stable")]
+        # The checker is never as sure of some wordings as of others.
+        is_among_best = is_among_first(read.relations[passed], _LEAST_TAUGHT)
+        sure = read.take(passed[is_among_best | (margins[passed] >= usual_cut(read.odds))])
         facts = triples_of(check.dataset, sure.take(~loses_to_a_rival(check, sure)))
         return replace(self, facts=distinct_rows(np.concatenate([self.facts, facts])))

@@ -10,7 +10,7 @@ from factsift.core.records import Dataset, Vectors
 from factsift.facts.teaching.pool import unit_vectors
 
 _ENOUGH, _MOST = 8, 50  # known facts
-_WEIGHT, _WORST = 15, 6.0  # log-odds for each unit of cosine, and in all
+_WEIGHT, _WORST = 8, 4.0  # log-odds for each unit of cosine, and in all
 
 
 class NameFit:

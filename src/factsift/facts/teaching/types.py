@@ -48,6 +48,7 @@ class TypeFit:
             misfits[1:] = _WORST
         else:
             odds = _odds_of_types(check, relation.wordings[0], side, self._names[self._common].tolist())
+            odds /= 1 if odds.max() > 0 else 2  # where the wording implies no type, their order says less
             misfits[self._common] = (odds.max() - odds - _LEEWAY).clip(0, _WORST)
         misfits[seen] = 0
         return misfits

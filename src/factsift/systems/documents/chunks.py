@@ -31,6 +31,7 @@ class WindowChunk:
     bags: Array  # (n_bags,): the dataset's pairs that are in these windows
     bag_keys: Array  # (n_bags,) rising: their `joined_keys`
     facts: Array  # (n_facts, 3): the known facts between its entities
+    trusted: Array  # (n, 3): the facts that were judged, as true or as false
 
 
 def find_keys(keys: Array, wanted: Array) -> tuple[Array, Array]:
@@ -77,7 +78,7 @@ class ChunkCutter:
         self.bag_keys = keys.finish()
 
     def cut(self, chosen: Array) -> WindowChunk:
-        whole, facts = self.windows, self._facts
+        whole = self.windows
         sentences, offsets = take_parts(whole.offsets, chosen)
         mentions = whole.mentions.of_sentences(sentences)
         mention_numbers, _ = take_parts(whole.mentions.offsets, sentences)
@@ -86,7 +87,11 @@ class ChunkCutter:
         windows = Windows(offsets, own, whole.places[sentences], replace(mentions, entity=entity))
         keys = distinct(pairs_in(windows, np.arange(len(windows)))[0])
         found, bags = find_keys(self.bag_keys, joined_keys(numbers[keys >> 32], numbers[keys & 0xFFFFFFFF]))
+        facts, trusted = (self._among(each, numbers) for each in (self._facts, self._dataset.verdicts[:, :3]))
+        entities = replace(self._dataset.entities, aliases=[], kinds={}).take(numbers)
+        return WindowChunk(windows, entities, numbers, mention_numbers, bags, keys[found], facts, trusted)
+
+    def _among(self, facts: Array, numbers: Array) -> Array:
         facts = facts[np.isin(facts[:, ::2], numbers).all(1) & (facts[:, 1] <= self.n_relations)]
         facts[:, ::2] = numbers.searchsorted(facts[:, ::2])
-        entities = replace(self._dataset.entities, aliases=[], kinds={}).take(numbers)
-        return WindowChunk(windows, entities, numbers, mention_numbers, bags, keys[found], facts)
+        return facts

@@ -73,6 +73,7 @@ class PairTable(nn.Module):
             self.entities = nn.Linear(WIDTH, 4 * WIDTH)
             self.mentions = nn.Linear(WIDTH, 2 * WIDTH)
             self.cell_features = nn.Linear(CELL_FEATURES, WIDTH)
+            self.between = nn.Linear(WIDTH, WIDTH)
             self.layers = nn.ModuleList(TableLayer() for _ in range(N_LAYERS))
             self.output = nn.Linear(WIDTH, n_relations)
 
@@ -80,7 +81,7 @@ class PairTable(nn.Module):
         """`(n_cells, n_relations)`: the logits of the chosen cells. `noise` is for training."""
         drop, on_device = noise or _keep, partial(to_device_of, tensor=vectors)
         b, n = batch.entities.shape
-        mentions, entities = self._read(batch, vectors, noise)
+        tokens, mentions, entities = self._read(batch, vectors, noise)
         head, tail, one, other = self.entities(entities)[: b * n].view(b, n, 4, WIDTH).unbind(2)
         closest = self.mentions(mentions).index_select(0, on_device(batch.closest.ravel()))
         own, partner = closest.view(b, n, n, -1).chunk(2, -1)
@@ -88,6 +89,12 @@ class PairTable(nn.Module):
             self.cell_features(on_device(batch.cell_features).to(head.dtype)) + own + partner.transpose(1, 2)
         )
         table = torch.addcmul(table + head[:, :, None] + tail[:, None], one[:, :, None], other[:, None])
+        own_cells, starts, ends = on_device(batch.stretches).T
+        sums = pad(self.between(tokens).relu_().cumsum(0), (0, 0, 1, 0))
+        stretches = (sums.index_select(0, ends) - sums.index_select(0, starts)) / (ends - starts)[
+            :, None
+        ] ** 0.75
+        table = table.reshape(-1, WIDTH).index_add(0, own_cells, stretches).view(b, n, n, WIDTH)
 
         is_pair = on_device(batch.is_pair[..., None]).to(table.dtype)
         for layer in self.layers:
@@ -99,8 +106,8 @@ class PairTable(nn.Module):
         outer = self.tags, self.output
         return [each.weight for each in self.modules() if isinstance(each, nn.Linear) and each not in outer]
 
-    def _read(self, batch: TableBatch, vectors: Tensor, noise: Noise | None) -> tuple[Tensor, Tensor]:
-        """A vector for each mention, and for each place of an entity."""
+    def _read(self, batch: TableBatch, vectors: Tensor, noise: Noise | None) -> tuple[Tensor, ...]:
+        """A vector for each token, for each mention, and for each place of an entity."""
         drop, on_device = noise or _keep, partial(to_device_of, tensor=vectors)
         scale = np.full(len(batch.words), vectors.shape[1] ** 0.5 / _WORD_LENGTH, np.float32)
         scale *= noise.keeps(len(scale), _WORD_DROPOUT) if noise else 1
@@ -120,7 +127,7 @@ class PairTable(nn.Module):
         entities = (
             entities[:, :WIDTH] + self.names(entities[:, WIDTH:]).relu() + self.entity_features(features)
         )
-        return mentions[:, :WIDTH], entities
+        return tokens, mentions[:, :WIDTH], entities
 
 
 def _keep(values: Tensor, share: float) -> Tensor:

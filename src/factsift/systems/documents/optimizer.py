@@ -11,7 +11,7 @@ from torch.optim.adam import adam
 
 from factsift.systems.documents.network import WIDTH, PairTable
 
-_MATRIX_RATE, _OTHER_RATE, _DECAY, _MOMENTUM, _LONGEST_GRADIENT = 0.02, 0.004, 0.05, 0.9, 0.5
+_MATRIX_RATE, _OTHER_RATE, _DECAY, _MOMENTUM, _LONGEST_GRADIENT = 0.02, 0.004, 0.2, 0.9, 0.5
 _NEWTON_SCHULZ, _N_ITERATIONS = (3.4445, -4.775, 2.0315), 5
 _ADAM: dict[str, Any] = {
     "beta1": 0.9,

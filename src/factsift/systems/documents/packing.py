@@ -36,10 +36,12 @@ class TableBatch:
     is_pair: Array  # (b, n, n) bool: two entities that differ
     closest: Array  # (b, n, n): the mention of the row's entity that is closest to one of the column's
     cell_features: Array  # (b, n, n, CELL_FEATURES) bool
+    stretches: Array  # (n, 3): a cell whose two mentions share a sentence, and the tokens between them
     folds: Array  # (b, n, n)
     bag_cells: Array  # (n_bags,) the cells whose pair has a bag
     bags: Array  # (n_bags,) into the chunk's bags
     facts: Array  # (n_facts, 2): a cell and its known relation, counted without NA
+    trusted: Array  # (n, 2): the same, for the labels that are surely right, whether yes or no
 
 
 class TablePacker:
@@ -50,9 +52,7 @@ class TablePacker:
         self._keys = entity_keys(entities)
         self._sizes = np.diff(entities_in(chunk.windows, np.arange(len(chunk.windows)))[1])
         self._spellings = np.array([_spelling(name) for name in entities.names], np.uint64).reshape(-1, 2)
-        fact_keys = joined_keys(chunk.facts[:, 0], chunk.facts[:, 2])
-        order = np.argsort(fact_keys)
-        self._fact_keys, self._fact_relations = fact_keys[order], chunk.facts[order, 1] - 1
+        self._facts, self._trusted = _FactIndex(chunk.facts), _FactIndex(chunk.trusted)
 
     def groups(self, n_cells: int) -> list[Array]:
         """Windows of like size, about so many cells to a group."""
@@ -113,14 +113,15 @@ class TablePacker:
         folds, keys = np.full(shape, -1, np.int8), joined_keys(head, tail)
         folds.flat[cells] = folds_between(self._keys[head], self._keys[tail], self._n_folds)
         with_bag, bags = find_keys(self._chunk.bag_keys, keys)
-        first_fact = self._fact_keys.searchsorted(keys)
-        facts, fact_offsets = ranges(first_fact, self._fact_keys.searchsorted(keys, "right") - first_fact)
         line = _token_line(
             windows.sentences.tokens[tokens],
             owners_of(token_offsets[sentence_offsets]),
             spans,
             np.where(is_pronoun, 2, self._tags[entity]),
         )
+        inside, edges = line[2:]
+        stretches = np.column_stack([cells, inside[edges[earlier + 1] - 1] + 1, inside[edges[later]]])
+        has_stretch = (number[later] == number[earlier]) & (stretches[:, 2] > stretches[:, 1])
         return TableBatch(
             *line,
             mentions,
@@ -130,11 +131,25 @@ class TablePacker:
             is_pair,
             closest,
             cell_features.reshape(*shape, -1),
+            stretches[has_stretch],
             folds,
             cells[with_bag],
             bags,
-            np.column_stack([cells[owners_of(fact_offsets)], self._fact_relations[facts]]),
+            self._facts.of_cells(cells, keys),
+            self._trusted.of_cells(cells, keys),
         )
+
+
+class _FactIndex:
+    def __init__(self, facts: Array) -> None:
+        keys = joined_keys(facts[:, 0], facts[:, 2])
+        order = np.argsort(keys)
+        self._keys, self._relations = keys[order], facts[order, 1] - 1
+
+    def of_cells(self, cells: Array, keys: Array) -> Array:
+        first = self._keys.searchsorted(keys)
+        places, offsets = ranges(first, self._keys.searchsorted(keys, "right") - first)
+        return np.column_stack([cells[owners_of(offsets)], self._relations[places]])
 
 
 def _places_of(window: Array, entity: Array, n: int) -> tuple[Array, Array]:

@@ -15,20 +15,24 @@ from factsift.systems.documents.chunks import ChunkCutter, find_keys
 from factsift.systems.documents.sample import training_windows
 from factsift.systems.documents.scoring import TableScores, score_windows
 from factsift.systems.documents.stage import LOWEST, DocumentStage, readers_of
-from factsift.systems.documents.training import train_tables
+from factsift.systems.documents.training import Course, train_tables
 from factsift.systems.training.folds import FoldScorer
 from factsift.systems.training.recipe import Recipe
 
 _LESS_WITH_CONTEXT = np.float32(0.99)  # so that the fewest sentences come first
 _USUAL_BAG, _LEAST_SHARE = 2, 1 / 3  # sentences for a known fact, and of the epochs
+_SHARE_IF_EXPLORING = 0.03  # of the stated distant facts, that have a label
 _PAIRS_AT_ONCE = 1 << 14
 _FITTED_SCORES = 6_000_000  # at most, from evenly spaced pairs
 
 
 def learn_documents(
-    recipe: Recipe, scorer: FoldScorer, dataset: Dataset, scores: Scores, job: Job
+    recipe: Recipe, scorer: FoldScorer, dataset: Dataset, scores: Scores, job: Job, explores: bool
 ) -> tuple[DocumentStage | None, Dataset, Scores]:
-    """A new stage and what `read_documents` gives, or no stage where there is nothing to learn."""
+    """A new stage and what `read_documents` gives, or no stage where there is nothing to learn.
+
+    One that `explores` is quick, and finds distant candidates although nearly all labels are within sentences.
+    """
     if dataset.windows is None:
         return None, dataset, scores
     cutter = ChunkCutter(dataset, scores.pairs.shape[1] - 1, job.scratch)
@@ -36,9 +40,11 @@ def learn_documents(
         return None, dataset, scores
     dataset.tally.drop("windows that training did not sample", len(dataset.windows) - len(chosen))
     n_epochs = math.ceil(recipe.table_epochs * _share_of_epochs(dataset))
-    stage = train_tables(recipe, readers_of(scorer.scorers), cutter.cut(chosen), n_epochs, job)
+    course = Course(math.ceil(n_epochs / 2), _SHARE_IF_EXPLORING) if explores else Course(n_epochs)
+    stage = train_tables(recipe, readers_of(scorer.scorers), cutter.cut(chosen), course, job)
     found = score_windows(stage, dataset, cutter, job)
-    stage = replace(stage, blend=fit_weights(*_examples(dataset, scores.pairs[:, 1:], found)))
+    if not explores:
+        stage = replace(stage, blend=fit_weights(*_examples(dataset, scores.pairs[:, 1:], found)))
     return stage, *_extended(stage, dataset, scores, found, job.scratch)
 
 

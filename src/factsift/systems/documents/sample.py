@@ -5,7 +5,7 @@ import numpy as np
 from factsift.core.arrays import Array, blocks, distinct, joined_keys, owners_of
 from factsift.systems.documents.chunks import ChunkCutter, find_keys, pairs_in
 
-MIN_DISTANT_FACTS, MIN_FACTS = 50, 1_500
+MIN_DISTANT_FACTS, MIN_FACTS = 50, 800
 """The tables need so many known pairs that share only a window, or else so many in windows at all."""
 
 MAX_COST = 320_000

@@ -1,9 +1,9 @@
 """Training the pair tables, each without the pairs of its fold."""
 
 import math
-from collections.abc import Callable, Iterator
-from itertools import batched
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,7 +13,7 @@ from factsift.core.arrays import Array
 from factsift.core.devices import place_among_processes
 from factsift.core.errors import TrainingError
 from factsift.core.progress import step
-from factsift.core.threads import n_threads, parallel_tasks, stop_if_cancelled
+from factsift.core.threads import n_threads, parallel_tasks, pause_point, thread_pool
 from factsift.core.work.job import Job
 from factsift.systems.documents.blending import DEFAULT_WEIGHTS
 from factsift.systems.documents.chunks import WindowChunk
@@ -25,6 +25,7 @@ from factsift.systems.networks.network import Network
 from factsift.systems.networks.tensors import to_device_of
 from factsift.systems.training.checkpoints import Checkpoint
 from factsift.systems.training.recipe import Recipe
+from factsift.systems.training.strategies.pairs import TRUST
 
 KNOWN_SHARE = 0.6
 """The loss takes a stated fact to be known with this chance, so a good pair that is NA costs little."""
@@ -33,8 +34,13 @@ _BATCH_CELLS, _MAX_TYPES = 2_048, 28
 _WARMUP = 0.08
 
 
+class Course(NamedTuple):
+    n_epochs: int
+    distant_share: float = KNOWN_SHARE  # of the stated facts whose pair shares no sentence
+
+
 def train_tables(
-    recipe: Recipe, readers: list[Network], chunk: WindowChunk, n_epochs: int, job: Job
+    recipe: Recipe, readers: list[Network], chunk: WindowChunk, course: Course, job: Job
 ) -> DocumentStage:
     """Goes on from the epochs of an earlier attempt."""
     names, counts = np.unique(chunk.entities.types, return_counts=True)
@@ -46,18 +52,19 @@ def train_tables(
     device = vectors[0].device
     tables = [new_table(readers[0], types, recipe.seed * n_tables + k).to(device) for k in range(n_tables)]
     inputs = chunk, *(each.cpu().numpy() for each in vectors)
-    folder = job.checkpoints(str(device), recipe.seed, n_tables, n_epochs, *inputs)
+    folder = job.checkpoints(str(device), recipe.seed, n_tables, *course, *inputs)
 
-    def start(fold: int) -> Iterator[None]:
+    def train(fold: int) -> None:
         path, seed = folder and folder / f"table {fold}.safetensors", [recipe.seed, fold]
-        return train_table(tables[fold], batches, vectors[fold], fold, seed, n_epochs, path, advance)
+        train_table(tables[fold], batches, vectors[fold], fold, seed, course, path, advance)
 
-    with step("Training on documents", n_tables * n_epochs * len(batches)) as advance:
-        # Under `torchrun` every process trains them all, and they must reach each checkpoint in one order.
-        width = min(n_threads(), n_tables) if device.type == "cpu" and place_among_processes()[1] == 1 else 1
-        # They take turns by the epoch, so that three tables keep two cores busy.
-        for wave in batched([*map(start, range(n_tables))] * (n_epochs + 1), width, strict=False):
-            parallel_tasks(lambda training: next(training, None), wave)
+    # Under `torchrun` every process trains them all, and they must reach each checkpoint in one order.
+    is_alone = device.type == "cpu" and place_among_processes()[1] == 1
+    with (
+        step("Training on documents", n_tables * course.n_epochs * len(batches)) as advance,
+        thread_pool(n_threads() if is_alone else 1),
+    ):
+        parallel_tasks(train, range(n_tables))
     return DocumentStage(tables, readers, types, list(DEFAULT_WEIGHTS))
 
 
@@ -67,13 +74,13 @@ def train_table(
     vectors: Tensor,
     fold: int,
     seed: list[int],
-    n_epochs: int,
+    course: Course,
     path: Path | None,
     advance: Callable[[float], None],
-) -> Iterator[None]:
-    """Pauses after each epoch. The folds of `batches` are read only to leave out the pairs of `fold`."""
+) -> None:
+    """The folds of `batches` are read only to leave out the pairs of `fold`."""
     optimizer, saved, n_done = TableOptimizer(table), Checkpoint(path), 0
-    state = optimizer.state
+    state, n_epochs = optimizer.state, course.n_epochs
     if found := saved.read():
         groups, n_done = found
         for name, tensor in state.items():
@@ -87,39 +94,44 @@ def train_table(
         noise = Noise(rng)
         for number, chosen in enumerate(rng.permutation(len(batches)), 1):
             batch, done = batches[chosen], (epoch + (number - 0.5) / len(batches)) / n_epochs
-            cells, facts = _taught(batch, fold)
+            cells, facts, trusted = _taught(batch, fold)
+            shares = np.full((batch.is_pair.size, 1), course.distant_share, np.float32)
+            shares[batch.bag_cells] = KNOWN_SHARE
+            labels = (to_device_of(each, vectors) for each in (shares[cells], facts, trusted))
             logits = table(batch, vectors, cells, noise)
-            gradient = loss_gradient(logits.detach(), to_device_of(facts, logits))
+            gradient = loss_gradient(logits.detach(), *labels)
             # Given the gradient, `backward` would import sympy.
             ((logits * gradient).sum() / _BATCH_CELLS).backward()
             optimizer.step(min(done / _WARMUP, (1 - done) / (1 - _WARMUP)))
             advance(1)
-            stop_if_cancelled()
+            pause_point()
         if not math.isfinite(state["weights"].sum()):
             raise TrainingError("The document stage diverged. Try another seed, or set table_epochs = 0.")
         saved.write({"state": state}, epoch + 1, is_last=epoch == n_epochs - 1)
-        yield
     optimizer.release()
 
 
-def loss_gradient(logits: Tensor, facts: Tensor) -> Tensor:
-    """Of the labels' negative log likelihood, where `KNOWN_SHARE * sigmoid(logit)` is the chance of a known
-    fact. `facts` has the row and column of each. The loss itself would take a tenth of a step."""
-    stated, (rows, columns) = logits.sigmoid(), facts.T
-    gradient = stated * (1 - stated) / (1 / KNOWN_SHARE - stated)
-    gradient[rows, columns] = stated[rows, columns] - 1
+def loss_gradient(logits: Tensor, shares: Tensor, facts: Tensor, trusted: Tensor) -> Tensor:
+    """Of the labels' negative log likelihood, where `shares * sigmoid(logit)` is the chance of a known
+    fact. `facts` has the row and column of each, and `trusted` of each label that is surely right. The loss
+    itself would take a tenth of a step."""
+    stated, known, judged = logits.sigmoid(), tuple(facts.T), tuple(trusted.T)
+    gradient = stated * (1 - stated) / (1 / shares - stated)
+    gradient[judged] = stated[judged]
+    gradient[known] = stated[known] - 1
+    gradient[judged] *= TRUST
     return gradient
 
 
-def _taught(batch: TableBatch, fold: int) -> tuple[Array, Array]:
-    """The cells of the other folds, and their facts with a place among those cells."""
+def _taught(batch: TableBatch, fold: int) -> tuple[Array, ...]:
+    """The cells of the other folds, and their facts and trusted labels with a place among those cells."""
     cells = np.flatnonzero(batch.is_pair & (batch.folds != fold))
-    facts = batch.facts[batch.folds.flat[batch.facts[:, 0]] != fold]
-    return cells, np.column_stack([cells.searchsorted(facts[:, 0]), facts[:, 1]])
+    labels = (each[batch.folds.flat[each[:, 0]] != fold] for each in (batch.facts, batch.trusted))
+    return cells, *(np.column_stack([cells.searchsorted(each[:, 0]), each[:, 1]]) for each in labels)
 
 
 def _prior_logits(batches: list[TableBatch], fold: int, n_relations: int) -> Tensor:
     """Somewhat below each relation's rate, which most cells are."""
-    cells, facts = zip(*(_taught(batch, fold) for batch in batches), strict=True)
+    cells, facts, _ = zip(*(_taught(batch, fold) for batch in batches), strict=True)
     counts = np.bincount(np.concatenate(facts)[:, 1], minlength=n_relations)
     return torch.from_numpy(np.log((counts + 5) / (sum(map(len, cells)) + 5)) - 1.4)

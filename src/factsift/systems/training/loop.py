@@ -16,7 +16,7 @@ from factsift.core.devices import place_among_processes
 from factsift.core.errors import TrainingError
 from factsift.core.progress import step
 from factsift.core.records import Dataset, Vectors
-from factsift.core.threads import parallel_pair, stop_if_cancelled
+from factsift.core.threads import parallel_pair, pause_point
 from factsift.evaluation.held_out import Gold
 from factsift.systems.batching.batch import Bags, Batch
 from factsift.systems.catalogue import NeuralSystem
@@ -113,7 +113,7 @@ def _train_epoch(
         next_batch = partial(strategy.packer.pack, own[(number + 1) % n_steps][0], noise)
         _, batch = parallel_pair(update, next_batch)
         advance(1 / n_steps)
-        stop_if_cancelled()
+        pause_point()
     strategy.end_epoch()
     # Max pooling passes over a NaN, so a finite loss does not prove finite weights.
     if not all(weight.sum().isfinite() for weight in network.state_dict().values()):

@@ -12,7 +12,7 @@ from factsift.systems.batching.batch import Bags
 from factsift.systems.networks.tensors import to_device_of
 from factsift.systems.training.strategies.base import Strategy, TrainingBags
 
-_TRUST = 3  # the weight of a verdict, where a distant label has 1
+TRUST = 3  # the weight of a verdict, where a distant label has 1
 
 
 class PairStrategy(Strategy):
@@ -48,7 +48,7 @@ class PairStrategy(Strategy):
             targets[owners_of(offsets), self._relations[places]] = 1
             weights = np.ones_like(targets)
             judged, verdicts = np.nonzero(batch.labels[:, None] == self._judged[:, 0])
-            weights[judged, self._judged[verdicts, 1]] = _TRUST
+            weights[judged, self._judged[verdicts, 1]] = TRUST
             yield rows, Bags(batch.offsets, targets, weights=weights)
 
     def loss(self, logits: Tensor, bags: Bags) -> Tensor:
