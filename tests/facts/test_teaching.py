@@ -6,8 +6,9 @@ import pytest
 
 import factsift as fs
 from factsift.core.records import Relation, Vectors
+from factsift.facts.candidates import Ranked
 from factsift.facts.check import Check
-from factsift.facts.judged import best_shift
+from factsift.facts.judged import best_lifts, best_shift
 from factsift.facts.teaching.learner import Learner
 from factsift.facts.teaching.names import NameFit
 from factsift.facts.teaching.types import TypeFit
@@ -49,19 +50,22 @@ def test_verdicts_move_the_cut_as_far_as_they_are_many():
     assert shift(0, 20) < shift(0, 2) < shift(0, 0) == 0 < shift(20, 0)
 
 
-def test_the_least_certain_facts_of_each_relation_are_offered():
-    rows = [
-        ("a", 0.99, "s0"),
-        ("a", 0.5, "s1"),
-        ("a", 0.6, "s2"),
-        ("a", 0.45, "s3"),
-        ("a", 0.4, "s3"),
-        ("b", 0.9, "s5"),
-    ]
-    facts = pl.DataFrame(
-        [{"relation": own, "score": score, "evidence": [{"text": text}]} for own, score, text in rows]
-    )
-    assert facts_to_offer(facts, drawn=[1]) == [3, 2, 5, 0]
+def test_verdicts_lift_the_relation_that_is_righter_at_the_same_score():
+    relations = np.repeat([0, 1], 20)
+    judged = Ranked.unchecked(relations, relations, np.full(40, 0.5))
+    righter, other, unjudged = best_lifts(judged, np.arange(40) < 20, 3)
+    assert (other, unjudged) == (-righter, 0)
+    assert righter > 2
+    assert best_lifts(judged, np.arange(40) % 4 > 0, 3) == pytest.approx([0, 0, 0], abs=0.05)
+
+
+def test_offers_favour_large_relations_and_skip_repeats_and_the_random_draw():
+    relations, sentences = ["large"] * 9_000 + ["small"] * 1_000, [f"s{n // 2}" for n in range(10_000)]
+    facts = pl.DataFrame({"relation": relations, "evidence": [[{"text": text}] for text in sentences]})
+    offered = facts_to_offer(facts.with_columns(score=0.5), drawn=range(100))
+    assert len({place // 2 for place in offered}) == 200
+    assert min(offered) >= 100
+    assert 2 <= sum(place >= 9_000 for place in offered) <= 13  # one in 28, where chance gives one in 10
 
 
 def test_a_name_unlike_the_known_ones_costs():
@@ -72,6 +76,6 @@ def test_a_name_unlike_the_known_ones_costs():
     dataset = fs.align(["p0 and games"], facts, entities=names)
     tails = np.array([dataset.entities.ids.index(word) for word in words[1:]])
     assert NameFit(dataset, vectors).costs(0 * tails, 1, tails) == pytest.approx(
-        [0, 15 * 2 * 0.04, 6], abs=1e-4
+        [0, 8 * 2 * 0.04, 4], abs=1e-4
     )
     assert not NameFit(replace(dataset, facts=dataset.facts[:7]), vectors).costs(0 * tails, 1, tails).any()

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,7 @@ import factsift as fs
 from factsift.core.records import Relation, Scores
 from factsift.facts.candidates import Ranked, closeness, known_facts
 from factsift.facts.check import Check
-from factsift.facts.cuts import cut_in_gap, with_cuts, with_margins
+from factsift.facts.cuts import cut_in_gap, some_known_facts, with_cuts, with_trust
 from factsift.facts.patterns import candidate_wordings, passive_words, reversed_wording
 from factsift.facts.questions import question_about
 from factsift.facts.wordings import with_wordings
@@ -59,38 +61,53 @@ def test_a_clear_gap_lowers_the_cut():
 
 
 @pytest.mark.parametrize(
-    ("n_stated", "cut", "margin"), [(160, 0.57 * 0.7 * 6, 0), (80, 0.7 * 6, 0.4 * 0.7 * 6)]
+    ("n_stated", "cut", "margin", "weight"),
+    [(600, 0.7 * 0.7 * 6, 0, np.log(60 / 20)), (300, 0.7 * 6, 0.4 * 0.7 * 6, 0.5)],
 )
-def test_the_cuts_are_lower_where_the_known_facts_are_stated(monkeypatch, n_stated, cut, margin):
+def test_the_cuts_are_lower_where_the_known_facts_are_stated(monkeypatch, n_stated, cut, margin, weight):
     monkeypatch.setattr("factsift.facts.cuts.cut_in_gap", lambda merits, usual: usual)
 
     class Counting:
         def ask(self, questions, advance):
             return np.array([6.0 if int(claim.split()[0][4:]) < n_stated else -1.0 for _, claim in questions])
 
-    facts = [(f"Band{number}", f"r{number % 10}", f"Town{number}") for number in range(160)]
+    facts = [(f"Band{number}", f"r{number % 10}", f"Town{number}") for number in range(600)]
     dataset = fs.align([f"{head} played in {tail}." for head, _, tail in facts], facts)
     relations = [Relation(name, ("{head} played in {tail}.",)) for name in dataset.relations]
     scores = Scores(*[np.full((len(dataset.rows), len(relations)), 0.5, np.float32)] * 2)
-    check = with_margins(Check(Counting(), dataset, scores.rows, relations), scores)
-    relation = with_cuts(check, scores, known_facts(dataset, scores.rows).take(slice(0)))[1]
-    assert (relation.cut, relation.distant_margin) == pytest.approx((cut, margin), abs=0.01)
+    check = Check(Counting(), dataset, scores.rows, relations)
+    drawn = some_known_facts(check, scores)
+    own = with_cuts(with_trust(check, drawn), drawn, drawn.take(slice(0)))[1]
+    assert (own.cut, own.distant_margin, own.score_weight) == pytest.approx((cut, margin, weight), abs=0.01)
 
 
-@pytest.mark.parametrize(("n_strong", "n_read"), [(10, 30), (50, 50)])
-def test_weak_candidates_are_read_only_while_there_is_room(monkeypatch, n_strong, n_read):
-    def pass_all(_, facts, advance):
+@pytest.mark.parametrize(("n_passed", "n_kept"), [(150, 150), (400, 200), (1000, 300)])
+def test_with_no_known_fact_a_long_list_keeps_its_surest_part(n_passed, n_kept):
+    dataset = fs.align(["Ada met Bo."], [("Ada", "met", "Bo")])
+    relations = [Relation("NA"), Relation("met", ("{head} met {tail}.",))]
+    check = Check(None, replace(dataset, facts=dataset.facts[:0]), np.full((2, 2), 0.5), relations)
+    first = np.zeros(n_passed, int)
+    read = Ranked(first, first + 1, first + 0.5, 30 + np.arange(n_passed) / 100, first)
+    assert np.sum(read.odds > with_cuts(check, read.take(slice(0)), read)[1].cut - 0.001) == n_kept
+
+
+@pytest.mark.parametrize(
+    ("n_strong", "n_known", "is_taught", "n_read"),
+    [(10, 5, False, (30, 12)), (50, 5, False, (50, 12)), (10, 20, False, (40, 12)), (10, 5, True, (80, 20))],
+)
+def test_weak_candidates_are_read_only_while_there_is_room(monkeypatch, n_strong, n_known, is_taught, n_read):
+    def pass_all(_, facts, n_tries, advance):
         return Ranked(facts.pairs, facts.relations, facts.scores, np.full(len(facts), 9.0), facts.pairs)
 
     monkeypatch.setattr("factsift.facts.check._ROOM_FOR_WEAK", 30)
     monkeypatch.setattr(Check, "read", pass_all)
     facts = [(f"Band{number}", "met", f"Town{number}") for number in range(50)]
     dataset = fs.align([f"{head} met {tail}." for head, _, tail in facts], facts)
-    relations = [Relation("NA"), *[Relation("met", ("{head} met {tail}.",))] * 2]
-    check = Check(None, dataset, np.ones((100, 3)), relations)
+    relations = [Relation("NA"), *[Relation("met", ("{head} met {tail}.",), is_taught=is_taught)] * 2]
+    check = Check(None, replace(dataset, facts=dataset.facts[:n_known]), np.ones((100, 3)), relations)
     scores = np.repeat([0.9, 0.2], [n_strong, 100 - n_strong])
     read = check.read_while_it_pays(Ranked.unchecked(np.arange(100), np.repeat([1, 2], [80, 20]), scores))
-    assert np.flatnonzero(read.rows >= 0).tolist() == [*range(n_read), *range(80, 92)]
+    assert np.flatnonzero(read.rows >= 0).tolist() == [*range(n_read[0]), *range(80, 80 + n_read[1])]
 
 
 @pytest.mark.parametrize(("threshold", "is_worded"), [(0.9, False), (0.05, True)])

@@ -311,3 +311,8 @@ def test_short_forms_of_firms_and_genes():
         "Ash Tessile Srl"
     ]
     assert ids("We saw pellin-6 (PL-6) rise. Then PL-6 fell.", ["pellin-6"]) == ["pellin-6"] * 3
+
+
+def test_a_name_does_not_end_inside_initials():
+    assert ids("It lies in the U.S. now, far from the U.S.S.R. border.", ["The U", "U.S."]) == ["U.S."]
+    assert ids("She went to the U. Nobody else did.", ["The U"]) == ["The U"]

@@ -135,6 +135,7 @@ class Relation:
     distant_margin: float = 0  # by which a fact must pass the cut if its evidence is several sentences
     threshold: float | None = None  # the score from which an unchecked one is
     shift: float = 0  # what verdicts add to each fact's merit
+    lift: float = 0  # and to the log-odds of its score
     is_taught: bool = False  # for want of known facts
     n_taught: int = 0  # the facts that the checker found for the model to learn from
 

@@ -76,8 +76,9 @@ class Check:
         The rounds are of a fixed size, so where a relation stops depends on its answers alone.
         """
         odds, rows, queues = candidates.odds.copy(), candidates.rows.copy(), self._queues(candidates)
-        is_retried = (candidates.scores >= _WORTH_RETRYING) | (np.arange(len(candidates)) < _ROOM_FOR_RETRIES)
-        n_tries, is_taught = np.where(is_retried, _N_TRIES, 1), self.is_taught[candidates.relations]
+        is_taught = self.is_taught[candidates.relations]
+        n_tries = np.where((candidates.scores >= _WORTH_RETRYING) & ~is_taught, _N_TRIES, 1)
+        n_tries[:_ROOM_FOR_RETRIES] = _N_TRIES
         is_promising, n_read = np.zeros(len(candidates), bool), 0
         with step("Checking", sum(map(len, queues))) as advance:
             while queues:

@@ -14,7 +14,8 @@ from factsift.facts.check import WEAK, Check
 
 _KNOWN_OF_EACH, _KNOWN_IN_ALL = (4, 16), 600  # they show where a relation's stated facts lie
 _LEAST_WEIGHT, _MOST_WEIGHT, _FEW_KNOWN = 0.5, 3.0, 20
-_WEIGHT_WITHOUT_FACTS, _SHARE_WITHOUT_FACTS, _ROOM_WITHOUT_FACTS = 1.5, 0.3, 200
+_TAUGHT_WEIGHT, _STRICTNESS = 1.5, 1.1  # the scores of a taught relation show which facts are typical
+_SHARE_WITHOUT_FACTS, _ROOM_WITHOUT_FACTS = 0.3, 200
 _SHARE_OF_SUREST, _LOWEST_CUT = 0.7, 1.0
 _ENOUGH_READ, _NEARLY_ALL, _LENIENCY = 100, 0.75, 0.7
 _SOME_READ, _DISTANT_SHARE = 30, 0.4
@@ -45,7 +46,7 @@ def with_trust(check: Check, drawn: Ranked) -> Check:
     strays = len(is_stated) >= _SOME_READ and is_stated.mean() < _NEARLY_ALL
     margin = round(_DISTANT_SHARE * usual_cut(drawn.odds), 2) if strays else 0
     n_known = check.n_known * _follows_the_text(drawn)
-    least = _LEAST_WEIGHT if len(check.dataset.facts) else _WEIGHT_WITHOUT_FACTS
+    least = np.where(check.is_taught, _TAUGHT_WEIGHT, _LEAST_WEIGHT)
     weights = np.log(n_known.clip(min=1) / _FEW_KNOWN).clip(least, _MOST_WEIGHT).round(2).tolist()
     relations = [
         replace(own, distant_margin=margin, score_weight=weight) if own.cut is None else own
@@ -62,7 +63,7 @@ def with_cuts(check: Check, drawn: Ranked, candidates: Ranked) -> list[Relation]
     lowest = _LOWEST_CUT if len(check.dataset.facts) else _cut_without_facts(merits[merits >= usual])
 
     def cut_of(number: int) -> float:
-        highest = usual if check.relations[number].is_taught else lenient
+        highest = _STRICTNESS * usual if check.relations[number].is_taught else lenient
         return round(max(lowest, cut_in_gap(merits[read.relations == number], highest)), 2)
 
     return [

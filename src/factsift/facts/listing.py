@@ -23,8 +23,7 @@ from factsift.systems.attention import has_word_attention, with_word_weights
 from factsift.systems.checking.answers import Answers
 from factsift.systems.storage import StoredModel
 
-# In a fact's score: of the checker's log-odds, of those in a taught relation, and of the verdicts.
-_ODDS_WEIGHT, _TAUGHT_WEIGHT, _SHIFT_WEIGHT = 0.3, 0.45, 0.5
+_ODDS_WEIGHT, _TAUGHT_WEIGHT = 0.3, 0.45  # of the checker's log-odds in a fact's score
 _N_DOUBTS_CHECKED = 300
 
 
@@ -160,8 +159,8 @@ def _rescored(check: Check, facts: Ranked) -> Ranked:
     """Best first, with the check in the score. A fact past the end of the check counts as half a failure."""
     failures = facts.odds[facts.odds < 0]
     unread = np.where(check.is_worded[facts.relations], np.median(failures) / 2 if len(failures) else 0, 0)
-    judged = np.array([own.shift for own in check.relations])[facts.relations]
+    lifts = np.array([own.lift for own in check.relations])[facts.relations]
     weights = np.where(check.is_taught[facts.relations], _TAUGHT_WEIGHT, _ODDS_WEIGHT)
-    shift = weights * np.where(facts.rows >= 0, facts.odds, unread) + _SHIFT_WEIGHT * judged
+    shift = weights * np.where(facts.rows >= 0, facts.odds, unread) + lifts
     scores = expit(logit(facts.scores.astype(float).clip(max=0.9999)) + shift).astype(np.float32)
     return replace(facts, scores=scores).take(np.argsort(-scores, kind="stable"))

@@ -31,7 +31,7 @@ def learn_documents(
 ) -> tuple[DocumentStage | None, Dataset, Scores]:
     """A new stage and what `read_documents` gives, or no stage where there is nothing to learn.
 
-    One that `explores` is quick, and finds distant candidates although nearly all labels are within sentences.
+    One that `explores` is quick, and finds distant candidates even if hardly any has a label.
     """
     if dataset.windows is None:
         return None, dataset, scores
