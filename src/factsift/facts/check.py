@@ -20,15 +20,16 @@ SURE = 3.5
 FLOOR = 0.01
 """A candidate that scores less is not worth a question."""
 
-WEAK, _ROOM_FOR_WEAK = 0.35, 7_000
-"""Few candidates below that score are right, so they are read only if they are among so many best."""
+WEAK = 0.35
+"""Few candidates below this score are right."""
 
+_ALWAYS_READ, _ROOM_FOR_WEAK = 0.45, 7_000  # a score, and so many of the best whatever theirs
 _FLOOR_WITH_MARGIN = 0.3  # below it, hardly any answer would lift a fact over its cut and the margin
 # So many of a relation may be read whatever they score, since one with few facts scores too low.
 _DEPTHS, _DEPTH_FOR_A_FACT, _TAUGHT_DEPTH = (12, 300), 2, 120
-_N_TRIES, _WORTH_RETRYING, _ROOM_FOR_RETRIES = 3, 0.6, 1_000  # sentences; a score; the best candidates
+_N_TRIES, _WORTH_RETRYING, _ROOM_FOR_RETRIES = 3, 0.8, 1_000  # sentences; a score; the best candidates
 _SUPPORT_WEIGHT = 0.3
-_ROUND, _PROMISING, _FEW = 24, 3.0, 3  # candidates of a relation; a merit; so many of two rounds have it
+_ROUND, _PROMISING, _FEW = 24, 3.0, 5  # candidates of a relation; a merit; so many of two rounds have it
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ class Check:
         is_distant = self.dataset.is_joined(self.dataset.pairs.offsets[candidates.pairs])
         floors = np.where(has_margin & is_distant, _FLOOR_WITH_MARGIN, FLOOR)
         is_open = self.is_worded[relations] & (scores >= floors)
-        is_wanted = (scores >= WEAK) | (is_open.cumsum() <= _ROOM_FOR_WEAK)
+        is_wanted = (scores >= _ALWAYS_READ) | (is_open.cumsum() <= _ROOM_FOR_WEAK)
         depths = np.where(self.is_taught, _TAUGHT_DEPTH, (_DEPTH_FOR_A_FACT * self.n_known).clip(*_DEPTHS))
         kinds = 2 * relations + (is_distant & self.is_taught[relations])
         queues = (np.flatnonzero(is_open & (kinds == kind)) for kind in np.unique(kinds[is_open]))
