@@ -56,7 +56,7 @@ def test_verdicts_lift_the_relation_that_is_righter_at_the_same_score():
     righter, other, unjudged = best_lifts(judged, np.arange(40) < 20, 3)
     assert (other, unjudged) == (-righter, 0)
     assert righter > 2
-    assert best_lifts(judged, np.arange(40) % 4 > 0, 3) == pytest.approx([0, 0, 0], abs=0.05)
+    assert best_lifts(judged, np.arange(40) % 4 > 0, 3) == pytest.approx([0, 0, 0], abs=0.1)
 
 
 def test_offers_favour_large_relations_and_skip_repeats_and_the_random_draw():

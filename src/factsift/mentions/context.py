@@ -11,7 +11,6 @@ from factsift.mentions.mention import Match
 from factsift.mentions.sample import Sample
 
 _NEXT_WORD = re.compile(r"[ \xa0-]([^\W\da-z]\w*)")
-_INSIDE_INITIALS = re.compile(r"(?<=\b[A-Z])\.[A-Z]\b|(?<=\b[A-Z]\.)[A-Z]\.")  # "the U" in "the U.S."
 _SYMBOL = re.compile(r"[A-Z][A-Za-z-]*\d\w*")  # as that of a gene
 _OPENERS = "\"'“‘„‚«»‹¿¡([*#•-–— \t\xa0"
 _NEVER_IN_A_NAME = words.FUNCTION_WORDS | words.TITLES | words.DATES
@@ -110,8 +109,6 @@ class Context:
 
     def is_piece_of_name(self, start: int, end: int) -> bool:
         """Whether a longer name, which is not listed, goes on before or after the match."""
-        if _INSIDE_INITIALS.match(self.text, end):
-            return True
         if not self.text[start].isupper():
             return False
         if (following := _NEXT_WORD.match(self.text, end)) and self._name_goes_on(start, end, following[1]):

@@ -17,6 +17,7 @@ from factsift.mentions.word_lists import FUNCTION_WORDS, HONORIFICS, PARTICLES
 
 _WORD = re.compile(r"[^\W_]+")
 _BLANK_LINE = re.compile(r"\n\s*\n")
+_INSIDE_INITIALS = re.compile(r"(?<=\b[A-Z])\.[A-Z]\b|(?<=\b[A-Z]\.)[A-Z]\.")  # "the U" in "the U.S."
 _BESIDE_THE_NAME = re.compile(rf"^(?:(?:{'|'.join(HONORIFICS)})\.?[ _])+(?=\S+[ _][^(])|[ _]\([^()]+\)$")
 """A text may leave out the title of "Dr. Ada Quill", and always does the end of "Ada_Quill_(poet)"."""
 _GREEK_ACCENT = re.compile("(?<=[Α-ω])\u0301")
@@ -114,6 +115,8 @@ class NameIndex:
                 start = origins[first + attached.get(keys[number], 0)]
             entities = self._entities_of(number, text[start:end])
             if entities:
+                if _INSIDE_INITIALS.match(text, end):
+                    continue
                 matches.append(Match(start, end, entities))
                 overlap, reached = overlap or start < reached, end
             elif entities is not None:
