@@ -1,6 +1,6 @@
 import json
 import shutil
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -85,6 +85,17 @@ def test_a_code_is_listed_unchecked_until_it_has_a_wording():
     assert "No wording was found for P19" in " ".join(result.advice)
     schema = [{"relation": "P19", "wording": "{head} was born in {tail}."}]
     assert listed(run(renamed(KNOWN, "P19"), schema=schema)) == sorted(renamed(STATED, "P19"))
+
+
+def test_where_the_text_leaves_likely_facts_unstated_a_plain_name_is_still_checked(monkeypatch):
+    def straying(check, drawn):
+        return replace(check, relations=[replace(own, distant_margin=1) for own in check.relations])
+
+    monkeypatch.setattr("factsift.facts.wordings.is_made_of", lambda *_: True)
+    monkeypatch.setattr("factsift.facts.listing.with_trust", straying)
+    result = run(renamed(KNOWN, "capital"))
+    assert result.model.schema[1].wordings
+    assert listed(result) == []
 
 
 def test_the_direction_is_learnt_from_the_known_facts():

@@ -70,10 +70,14 @@ class Lister:
                 ranked.take(slice(listing.top)) if listing.top else without_vaguer(self.dataset, ranked)
             )
         check = self._check(self.answers)
-        if self.model.checker != self.answers.checker.name:  # else the model has all that were found
+        is_fresh = self.model.checker != self.answers.checker.name  # else it has all wordings that were found
+        if is_fresh:
             check = with_wordings(check, self._examples)
         drawn = some_known_facts(check, self.scores)
         check = with_trust(check, drawn)
+        if is_fresh and any(own.distant_margin for own in check.relations):
+            # This text often leaves likely facts unstated, so they discredit no wording of plain words.
+            check = with_wordings(check, self._examples, are_true=False)
         floors = [FLOOR if own.wordings else own.threshold for own in check.relations]
         candidates = check.read_while_it_pays(self._candidates(floors, listing))
         self.relations = with_cuts(check, drawn, candidates)
