@@ -81,10 +81,13 @@ def test_the_cuts_are_lower_where_the_known_facts_are_stated(monkeypatch, n_stat
     assert (own.cut, own.distant_margin, own.score_weight) == pytest.approx((cut, margin, weight), abs=0.01)
 
 
-@pytest.mark.parametrize(("n_passed", "n_kept"), [(150, 150), (400, 200), (1000, 300)])
-def test_with_no_known_fact_a_long_list_keeps_its_surest_part(n_passed, n_kept):
+@pytest.mark.parametrize(
+    ("is_taught", "n_passed", "n_kept"),
+    [(True, 150, 150), (True, 400, 200), (True, 1000, 300), (False, 400, 400)],
+)
+def test_with_no_known_fact_a_long_list_keeps_its_surest_part(is_taught, n_passed, n_kept):
     dataset = fs.align(["Ada met Bo."], [("Ada", "met", "Bo")])
-    relations = [Relation("NA"), Relation("met", ("{head} met {tail}.",))]
+    relations = [Relation("NA"), Relation("met", ("{head} met {tail}.",), is_taught=is_taught)]
     check = Check(None, replace(dataset, facts=dataset.facts[:0]), np.full((2, 2), 0.5), relations)
     first = np.zeros(n_passed, int)
     read = Ranked(first, first + 1, first + 0.5, 30 + np.arange(n_passed) / 100, first)

@@ -24,7 +24,7 @@ _ENOUGH_FOUND, _LEAST_PRECISION = 5, 0.2
 
 
 def some_known_facts(check: Check, scores: Scores) -> Ranked:
-    """A random few of each relation, checked. None if every relation has its cut."""
+    """A random few of each relation, checked, unless every relation has its cut."""
     known = known_facts(check.dataset, check.support)
     if all(relation.cut is not None for relation in check.relations if relation.wordings):
         return known.take(slice(0))
@@ -60,14 +60,16 @@ def with_cuts(check: Check, drawn: Ranked, candidates: Ranked) -> list[Relation]
     read = Ranked.joined(drawn, candidates)
     merits, usual = check.merits(read), usual_cut(read.odds)
     lenient = max(_LOWEST_CUT, _LENIENCY * usual) if _follows_the_text(drawn) else usual
-    lowest = _LOWEST_CUT if len(check.dataset.facts) else _cut_without_facts(merits[merits >= usual])
+    least_if_taught = _LOWEST_CUT if len(check.dataset.facts) else _cut_without_facts(merits[merits >= usual])
 
     def cut_of(number: int) -> float:
-        highest = _STRICTNESS * usual if check.relations[number].is_taught else lenient
-        return round(max(lowest, cut_in_gap(merits[read.relations == number], highest)), 2)
+        own = merits[read.relations == number]
+        if check.relations[number].is_taught:
+            return max(least_if_taught, cut_in_gap(own, _STRICTNESS * usual))
+        return cut_in_gap(own, lenient)
 
     return [
-        replace(own, cut=cut_of(number)) if own.wordings and own.cut is None else own
+        replace(own, cut=round(cut_of(number), 2)) if own.wordings and own.cut is None else own
         for number, own in enumerate(check.relations)
     ]
 

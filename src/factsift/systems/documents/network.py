@@ -14,6 +14,7 @@ from factsift.systems.networks.tensors import to_device_of
 WIDTH, CHAIN_WIDTH, N_LAYERS = 64, 16, 2
 _WORD_DROPOUT, _TOKEN_DROPOUT, _CELL_DROPOUT = 0.1, 0.3, 0.1
 _WORD_LENGTH = 3.5  # the mean of the sentence stage's vectors
+_DAMPING = 0.75  # of the sum of the words between two names: 1 would make it their mean
 _ROW_STEP = 64  # torch builds and keeps a routine for each shape, so sizes are rounded up
 
 
@@ -91,9 +92,8 @@ class PairTable(nn.Module):
         table = torch.addcmul(table + head[:, :, None] + tail[:, None], one[:, :, None], other[:, None])
         own_cells, starts, ends = on_device(batch.stretches).T
         sums = pad(self.between(tokens).relu_().cumsum(0), (0, 0, 1, 0))
-        stretches = (sums.index_select(0, ends) - sums.index_select(0, starts)) / (ends - starts)[
-            :, None
-        ] ** 0.75
+        stretches = sums.index_select(0, ends) - sums.index_select(0, starts)
+        stretches = stretches / (ends - starts).unsqueeze(1) ** _DAMPING
         table = table.reshape(-1, WIDTH).index_add(0, own_cells, stretches).view(b, n, n, WIDTH)
 
         is_pair = on_device(batch.is_pair[..., None]).to(table.dtype)

@@ -33,17 +33,11 @@ class Weights(NamedTuple):
 def pack_weights(weights: Array, keys: Array) -> Weights:
     """From `(n_outputs, n_inputs)` int8, none beyond 63 in size. `PANEL` divides the first number."""
     n_outputs, n_inputs = weights.shape
-    raised, input_keys = (
-        np.empty((n_outputs // PANEL, n_inputs // 2, 2 * PANEL), np.uint8),
-        np.zeros(n_inputs, np.int64),
-    )
+    raised = np.empty((n_outputs // PANEL, n_inputs // 2, 2 * PANEL), np.uint8)
+    input_keys = np.zeros(n_inputs, np.int64)
     for output in range(n_outputs):
-        panel, vector, side, lane = (
-            output // PANEL,
-            output // (2 * LANES) % 2,
-            output // LANES % 2,
-            output % LANES,
-        )
+        panel, lane = output // PANEL, output % LANES
+        vector, side = divmod(output % PANEL // LANES, 2)
         place = 4 * (vector * LANES + lane) + 2 * side
         for at in range(n_inputs):
             raised[panel, at // 2, place + at % 2] = weights[output, at] + _RAISED
@@ -92,11 +86,8 @@ def _multiply_rows(rounded: Array, weights: Weights, run: int, products: Array) 
             pairs[number, at, step] = both[at] * 0x10001
         for at in range(starts.shape[1]):
             starts[number, at, step] = (-_RAISED * signed[2 * run * at :][: 2 * run].sum() & 0xFFFF) * 0x10001
-    pair_bits, start_bits, tile = (
-        pairs.view(np.float32),
-        starts.view(np.float32),
-        np.empty((_TILE, PANEL), np.float32),
-    )
+    pair_bits, start_bits = pairs.view(np.float32), starts.view(np.float32)
+    tile = np.empty((_TILE, PANEL), np.float32)
     for panel in range(n_panels):
         for number in range(len(pairs)):
             _multiply_tile(pair_bits[number], start_bits[number], run, weights.pairs[panel], tile)
