@@ -17,8 +17,8 @@ _LEAST_WEIGHT, _MOST_WEIGHT, _FEW_KNOWN = 0.5, 3.0, 20
 _TAUGHT_WEIGHT, _STRICTNESS = 1.5, 1.1  # the scores of a taught relation show which facts are typical
 _SHARE_WITHOUT_FACTS, _ROOM_WITHOUT_FACTS = 0.3, 200
 _SHARE_OF_SUREST, _LOWEST_CUT = 0.7, 1.0
-_ENOUGH_READ, _NEARLY_ALL, _LENIENCY = 100, 0.75, 0.7
-_SOME_READ, _DISTANT_SHARE = 30, 0.4
+_ENOUGH_READ, _MOST, _LENIENCY = 100, 0.7, 0.7
+_SOME_READ, _NEARLY_ALL, _DISTANT_SHARE = 30, 0.75, 0.4
 _GAP, _SHARE_IN_GAP = 3.0, 0.15
 _ENOUGH_FOUND, _LEAST_PRECISION = 5, 0.2
 
@@ -38,14 +38,14 @@ def some_known_facts(check: Check, scores: Scores) -> Ranked:
 def with_trust(check: Check, drawn: Ranked) -> Check:
     """How far to trust the scores, by whether the text states the known facts that score well.
 
-    If it nearly always does, a score counts the more, the more facts it was learnt from. If not, a good
+    If it mostly does, a score counts the more, the more facts it was learnt from. If not, a good
     score may only mean that a fact is likely, as a border between two countries. The checker then takes much
     for granted across sentences too, so such evidence must pass the cut by a margin.
     """
-    is_stated = _is_stated_if_likely(drawn)
-    strays = len(is_stated) >= _SOME_READ and is_stated.mean() < _NEARLY_ALL
+    is_stated, follows = _is_stated_if_likely(drawn), _follows_the_text(drawn)
+    strays = not follows and len(is_stated) >= _SOME_READ and is_stated.mean() < _NEARLY_ALL
     margin = round(_DISTANT_SHARE * usual_cut(drawn.odds), 2) if strays else 0
-    n_known = check.n_known * _follows_the_text(drawn)
+    n_known = check.n_known * follows
     least = np.where(check.is_taught, _TAUGHT_WEIGHT, _LEAST_WEIGHT)
     weights = np.log(n_known.clip(min=1) / _FEW_KNOWN).clip(least, _MOST_WEIGHT).round(2).tolist()
     relations = [
@@ -83,7 +83,7 @@ def _cut_without_facts(passed: Array) -> float:
 
 def _follows_the_text(known: Ranked) -> bool:
     is_stated = _is_stated_if_likely(known)
-    return len(is_stated) >= _ENOUGH_READ and bool(is_stated.mean() >= _NEARLY_ALL)
+    return len(is_stated) >= _ENOUGH_READ and bool(is_stated.mean() >= _MOST)
 
 
 def _is_stated_if_likely(known: Ranked) -> Array:
